@@ -1,0 +1,1 @@
+"""The scripted operator, the field protocol and the experiments of the papers."""

@@ -1,0 +1,76 @@
+"""Settings declared once, for the node, the command line and the docs to share."""
+
+import dataclasses
+import difflib
+import numbers
+from collections.abc import Iterable
+from typing import Any
+
+from terrain_al.errors import InputError
+
+_KINDS: dict[type, tuple[type, str]] = {
+    bool: (bool, 'true or false'),
+    int: (numbers.Integral, 'a whole number'),
+    float: (numbers.Real, 'a number'),
+    str: (str, 'text'),
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Setting:
+    """One setting. Its type is that of its default."""
+
+    default: bool | int | float | str
+    help: str
+    low: float | None = None
+    high: float | None = None
+    choices: tuple[str, ...] = ()
+
+    def checked(self, name: str, value: Any) -> Any:
+        """Return `value` as this setting's type, or raise an InputError that names it."""
+        kind = type(self.default)
+        accepted, wording = _KINDS[kind]
+        if not isinstance(value, accepted) or isinstance(value, bool) != (kind is bool):
+            raise InputError(f'{name} must be {wording}, not {value!r}')
+        if self.choices and value not in self.choices:
+            raise InputError(f'{name} must be one of {", ".join(self.choices)}, not {value!r}')
+        if self.low is not None and not self.low <= value <= self.high:  # type: ignore[operator]
+            raise InputError(f'{name} must be from {self.low} to {self.high}, not {value!r}')
+        return kind(value)  # type: ignore[call-overload]
+
+
+def setting(
+    default: Any,
+    help: str,
+    low: float | None = None,
+    high: float | None = None,
+    *,
+    choices: Iterable[str] = (),
+) -> Any:
+    """Declare a field of a `Settings` dataclass."""
+    declared = Setting(default, help, low, high, tuple(choices))
+    return dataclasses.field(default=default, metadata={'setting': declared})
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """Base of the frozen dataclasses whose fields are all `setting`s; it checks them."""
+
+    def __post_init__(self) -> None:
+        for name, declared in self.declared().items():
+            object.__setattr__(self, name, declared.checked(name, getattr(self, name)))
+
+    @classmethod
+    def declared(cls) -> dict[str, Setting]:
+        """Return each setting by name, in the order of declaration."""
+        return {field.name: field.metadata['setting'] for field in dataclasses.fields(cls)}
+
+
+def refuse_unknown(names: Iterable[str], known: Iterable[str]) -> None:
+    """Raise an InputError for the first name that is not known, with the likeliest spelling."""
+    known = list(known)
+    for name in names:
+        if name not in known:
+            close = difflib.get_close_matches(name, known, n=1)
+            hint = f'did you mean {close[0]}?' if close else f'there are {", ".join(known)}'
+            raise InputError(f'there is no parameter {name}: {hint}')

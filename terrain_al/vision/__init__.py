@@ -1,0 +1,1 @@
+"""Images in, arrays out: decoding, window descriptors, segmenters and ground projection."""
