@@ -1,0 +1,60 @@
+"""Listing a log's files, and naming the one at fault."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from terrain_al.errors import InputError
+
+
+def key_of(path: Path) -> str:
+    """Return the stem as it compares on any file system: macOS splits accents and ignores case."""
+    return unicodedata.normalize('NFC', path.stem).casefold()
+
+
+def list_files(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    """Return the visible files with one of the suffixes, `frame2` before `frame10`."""
+    with blamed_on(folder):
+        paths = [
+            path
+            for path in folder.iterdir()
+            if path.suffix.lower() in suffixes and path.name[0] != '.' and not path.is_dir()
+        ]
+    keys = {path: key_of(path) for path in paths}
+    # Names like 1712.25 and 1712.5 are seconds, whose fraction is no number of its own.
+    if all(re.fullmatch(r'\d{9,}(\.\d+)?', key) for key in keys.values()):
+        return sorted(paths, key=lambda path: (float(keys[path]), path.name))
+    return sorted(paths, key=lambda path: (_natural(keys[path]), path.name))
+
+
+def by_stem(paths: list[Path]) -> dict[str, Path]:
+    """Return the paths by `key_of`, in order, refusing two that would be the same frame."""
+    found: dict[str, Path] = {}
+    for path in paths:
+        first = found.setdefault(key_of(path), path)
+        if first is not path:
+            raise InputError(f'{first} and {path.name} name the same frame: rename or remove one')
+    return found
+
+
+def subfolder(folder: Path, name: str) -> Path | None:
+    """Return the folder of that name within `folder`, in either case."""
+    spellings = (folder / spelling for spelling in (name, name.title(), name.upper()))
+    return next((path for path in spellings if path.is_dir()), None)
+
+
+@contextmanager
+def blamed_on(source: object) -> Iterator[None]:
+    """Put the name of a file or frame before what the block refuses or cannot read."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f'{source}: {error}') from None
+    except OSError as error:
+        raise InputError(f'{source} cannot be read: {error.strerror or error}') from None
+
+
+def _natural(text: str) -> list[str | int]:
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r'(\d+)', text))]

@@ -1,0 +1,55 @@
+"""A folder of images, with `images/` and `masks/` if it is labelled."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from terrain_al.errors import InputError
+from terrain_al.logs.files import blamed_on, by_stem, key_of, list_files
+from terrain_al.logs.log import Frame, Log
+from terrain_al.logs.masks import checked_mask, decode_mask
+from terrain_al.vision.frames import MAX_PIXELS
+from terrain_al.vision.pictures import decode_picture
+
+SUFFIXES = ('.jpg', '.jpeg', '.png', '.bmp', '.ppm', '.pgm', '.tif', '.tiff', '.webp')
+_MAX_BYTES = 10 * MAX_PIXELS  # More than four 16-bit channels take, uncompressed.
+
+
+class ImageLog(Log):
+    """Image files, each with the mask of the same stem in `masks`, if there is one."""
+
+    def __init__(self, name: str, images: list[Path], masks: Path | None = None) -> None:
+        self.name = name
+        self._images = by_stem(images)
+        self._masks = by_stem(list_files(masks, SUFFIXES)) if masks else {}
+        self.labelled = not self._masks.keys().isdisjoint(self._images)
+        if self._masks and not self.labelled:
+            raise InputError(
+                f'no mask in {masks} is named after an image: '
+                f'the mask of {images[0].name} is {images[0].stem}.png'
+            )
+
+    def __len__(self) -> int:
+        return len(self._images)
+
+    def __iter__(self) -> Iterator[Frame]:
+        for path in self._images.values():
+            with blamed_on(path):
+                image = decode_picture(_read(path), upright=True)
+            bgr = image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
+            yield Frame(path.stem, bgr, self._truth(path, bgr))
+
+    def _truth(self, image: Path, bgr: np.ndarray) -> np.ndarray | None:
+        path = self._masks.get(key_of(image))
+        if path is None:
+            return None
+        with blamed_on(path):
+            return checked_mask(decode_mask(_read(path)), bgr)
+
+
+def _read(path: Path) -> bytes:
+    if path.stat().st_size > _MAX_BYTES:
+        raise InputError(f'the file is over {_MAX_BYTES // 10**6} MB: scale the image down')
+    return path.read_bytes()

@@ -1,0 +1,33 @@
+"""What every kind of log gives: frames, one at a time."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One frame of a log."""
+
+    name: str  # Unique in its log, and fit to be a file's stem.
+    bgr: np.ndarray  # uint8 (height, width, 3); it may be read-only.
+    truth: np.ndarray | None = None  # uint8 (height, width): unknown, ground, obstacle, sky.
+    stamp_ns: int | None = None
+
+
+class Log(ABC):
+    """Frames in order. Each pass reads them afresh, and holds one at a time."""
+
+    name: str
+    labelled: bool = False  # Some frames have a `truth`; others may still lack it.
+    rate: float | None = None  # Hz, where the log records it.
+
+    @abstractmethod
+    def __iter__(self) -> Iterator[Frame]:
+        """Yield the frames from the first."""
+
+    @abstractmethod
+    def __len__(self) -> int:
+        """Return the number of frames that the log claims; a damaged one may yield fewer."""
