@@ -1,0 +1,39 @@
+"""How a mask is scored against the truth."""
+
+import numpy as np
+
+from terrain_al.vision.classes import GROUND, OBSTACLE, SKY
+
+
+class Confusion:
+    """Counts of pixels by true class and by whether they were called ground."""
+
+    def __init__(self) -> None:
+        self._all = dict.fromkeys((GROUND, OBSTACLE, SKY), 0)
+        self._called_ground = dict(self._all)
+
+    def add(self, mask: np.ndarray, truth: np.ndarray) -> None:
+        """Count one frame."""
+        ground = mask == GROUND
+        for value in self._all:
+            here = truth == value
+            self._all[value] += int(np.count_nonzero(here))
+            self._called_ground[value] += int(np.count_nonzero(here & ground))
+
+    @property
+    def miou(self) -> float:
+        """The mean of ground and obstacle IoU, in percent; unknown counts as obstacle."""
+        ground, obstacle = self._all[GROUND], self._all[OBSTACLE]
+        found, invented = self._called_ground[GROUND], self._called_ground[OBSTACLE]
+        ground_iou = percent(found, ground + invented)
+        return (ground_iou + percent(obstacle - invented, obstacle + ground - found)) / 2
+
+    @property
+    def sky(self) -> float:
+        """The share of sky called ground, in percent."""
+        return percent(self._called_ground[SKY], self._all[SKY])
+
+
+def percent(part: float, whole: float) -> float:
+    """Return `part` as a percentage of `whole`, or NaN where there was nothing to count."""
+    return 100 * part / whole if whole else float('nan')

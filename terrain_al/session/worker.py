@@ -1,0 +1,155 @@
+"""A thread that owns a Session, so that learning never holds up a mask."""
+
+import collections
+import dataclasses
+import logging
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+import numpy as np
+
+from terrain_al.errors import InputError, StoreError, TerrainError
+from terrain_al.session.records import Query, Status
+from terrain_al.session.session import Session
+from terrain_al.vision.model import Model
+
+MAX_WAITING_CALLS = 256
+OBSERVE_PERIOD = 0.5  # Seconds. Frames closer in time than this add little to the pool.
+
+Result = TypeVar('Result')
+
+
+@dataclasses.dataclass(frozen=True)
+class Snapshot:
+    """The session at one moment, safe to read from any thread."""
+
+    model: Model
+    queries: tuple[Query, ...]
+    status: Status
+    error: str = ''
+    version: int = dataclasses.field(default=0, compare=False)
+
+
+class Worker:
+    """Runs calls on a session one at a time, and keeps `snapshot` up to date after them."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.snapshot = Snapshot(session.model, (), session.status(), session.write_error)
+        self._listeners: list[Callable[[Snapshot], None]] = []
+        self._calls: collections.deque[tuple[Callable[[Session], Any], Future]] = (
+            collections.deque()
+        )
+        self._frame: tuple[np.ndarray, Any] | None = None
+        self._next_frame = 0.0
+        self._stopping = False
+        self._fault = ''
+        self._wake = threading.Condition()
+        self._thread = threading.Thread(target=self._run, name='learner', daemon=True)
+
+    def start(self) -> None:
+        """Start the thread."""
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Finish the waiting calls, end the thread and close the session."""
+        with self._wake:
+            self._stopping = True
+            self._wake.notify()
+        if self._thread.is_alive():
+            self._thread.join()
+        self._session.close()
+
+    def listen(self, callback: Callable[[Snapshot], None]) -> None:
+        """Have `callback` called, in the worker's thread, with each new snapshot."""
+        self._listeners.append(callback)
+
+    def offer(self, bgr: np.ndarray, tag: Any = None) -> None:
+        """Offer a frame to the pool without waiting. The array must not change afterwards."""
+        if (now := time.monotonic()) >= self._next_frame:
+            self._next_frame = now + OBSERVE_PERIOD
+            with self._wake:
+                self._frame = (bgr, tag)
+                self._wake.notify()
+
+    def submit(self, call: Callable[[Session], Result]) -> 'Future[Result]':
+        """Run `call(session)` in the thread. The future resolves before any retraining."""
+        future: Future[Result] = Future()
+        with self._wake:
+            if self._stopping:
+                future.set_exception(InputError('the session is closing: try again once it is up'))
+            elif len(self._calls) >= MAX_WAITING_CALLS:
+                future.set_exception(
+                    InputError(f'{MAX_WAITING_CALLS} requests are waiting: send this one again')
+                )
+            else:
+                self._calls.append((call, future))
+                self._wake.notify()
+        return future
+
+    def _run(self) -> None:
+        while True:
+            with self._wake:
+                self._wake.wait_for(lambda: self._calls or self._frame or self._stopping)
+                frame, self._frame = self._frame, None
+                waiting, stopping = len(self._calls), self._stopping
+            for _ in range(waiting):
+                self._call(*self._calls.popleft())
+            if stopping:
+                return
+            self._learn(frame)
+
+    def _call(self, call: Callable[[Session], Any], future: Future) -> None:
+        if not future.set_running_or_notify_cancel():
+            return
+        try:
+            result = call(self._session)
+        except Exception as error:
+            self._publish()
+            future.set_exception(error)
+        else:
+            self._publish()
+            future.set_result(result)
+
+    def _learn(self, frame: tuple[np.ndarray, Any] | None) -> None:
+        try:
+            self._publish(model=self._session.model)
+            if frame is not None:
+                self._session.observe(*frame)
+            try:
+                self._session.queries()
+            except StoreError:
+                if not self._session.write_error:
+                    raise
+            self._fault = ''
+            self._publish(status=self._session.status())
+        except Exception as error:
+            self._report(error)
+            self._publish()
+
+    def _publish(self, **changes: Any) -> None:
+        session, old = self._session, self.snapshot
+        changes.setdefault('status', dataclasses.replace(old.status, **session.counts()))
+        new = dataclasses.replace(
+            old,
+            queries=tuple(session.queries(ask=False)),
+            error=session.write_error or self._fault,
+            version=old.version + 1,
+            **changes,
+        )
+        if new != old:
+            self.snapshot = new
+            for listener in self._listeners:
+                try:
+                    listener(new)
+                except Exception as error:
+                    self._report(error)
+
+    def _report(self, error: Exception) -> None:
+        fault = f'learning has failed, so the model may be out of date: {error!r}'
+        if fault != self._fault and not isinstance(error, TerrainError):
+            logging.getLogger(__name__).error(fault, exc_info=error)
+        self._fault = fault
