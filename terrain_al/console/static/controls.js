@@ -1,0 +1,88 @@
+// Buttons that a double tap cannot fool, and the line that says what came of a press.
+
+import { changed, robot, send } from './link.js';
+
+// The second half of a double tap lands within this time; nobody judges a new picture faster.
+const SETTLE_MS = 450;
+const MESSAGE_MS = 5000;
+
+let readyAt = 0;
+let pressedAt = 0;
+let messageTimer;
+
+export const $ = (id) => document.getElementById(id);
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const isSettled = () => performance.now() >= readyAt;
+
+// Writes only what differs, or a screen reader would repeat it at every heartbeat.
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+export const enable = (button, enabled) => button.setAttribute('aria-disabled', !enabled);
+
+// Call when the meaning of a button changes: presses that begin too soon after are dropped.
+export function settle() {
+  readyAt = performance.now() + SETTLE_MS;
+  setTimeout(changed, SETTLE_MS + 5);
+}
+
+// A finger may go down on one question and come up on the next, so a press dates from its start.
+for (const type of ['pointerdown', 'keydown']) {
+  addEventListener(type, (event) => {
+    if (!event.repeat) pressedAt = event.timeStamp;
+  }, { capture: true });
+}
+
+export function onPress(button, action) {
+  button.addEventListener('click', (event) => {
+    // Assistive tools click with no key or pointer before it.
+    const began = event.timeStamp - pressedAt < 10000 && pressedAt ? pressedAt : event.timeStamp;
+    pressedAt = 0;
+    if (button.getAttribute('aria-disabled') !== 'true' && began >= readyAt) action();
+  });
+}
+
+// Puts answer buttons at the start of `group`; returns a function that enables or disables them.
+export function answerButtons(group, action, words = ['ground', 'obstacle', 'unknown']) {
+  const buttons = [...$('answer-buttons').content.cloneNode(true).children]
+    .filter((button) => words.includes(button.value));
+  group.prepend(...buttons);
+  buttons.forEach((button) => onPress(button, () => action(button.value)));
+  return (enabled) => buttons.forEach((button) => enable(button, enabled && isSettled()));
+}
+
+// Makes the buttons in `group` a choice of one.
+export function choice(group, action) {
+  for (const button of group.children) {
+    button.addEventListener('click', () => {
+      for (const other of group.children) other.setAttribute('aria-pressed', other === button);
+      action(button.value);
+    });
+  }
+}
+
+// An alarm stays until the next message.
+export function say(text, { alarm = false } = {}) {
+  clearTimeout(messageTimer);
+  $('message').textContent = sentence(text);
+  $('message').classList.toggle('alarm', alarm);
+  if (!alarm) messageTimer = setTimeout(() => $('message').replaceChildren(), MESSAGE_MS);
+}
+
+// Sends a command and reports on it. `done` runs on success, before the page is redrawn.
+export async function perform(command, done = () => {}) {
+  robot.sending = true;
+  changed();
+  const slow = setTimeout(() => say('sending…'), 300);
+  try {
+    say(await send(command));
+    done();
+  } catch (error) {
+    say(error.message, { alarm: true });
+  }
+  clearTimeout(slow);
+  robot.sending = false;
+  settle();
+  changed();
+}

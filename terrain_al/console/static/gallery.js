@@ -1,0 +1,82 @@
+// The labels, a page at a time, and the dialog that changes or deletes one.
+
+import { $, answerButtons, enable, onPress, perform, say, setText, settle } from './controls.js';
+import { canEdit, changed, onChange, pause, repeat, request, robot } from './link.js';
+import { loadPicture, windowView } from './picture.js';
+
+const DOUBTED = 0.5;
+
+const draw = windowView($('editor-stage'));
+const enableAnswers = answerButtons($('editor-answers'), (answer) => edit({ do: 'answer', answer }));
+let tiles = new Map(); // By thumbnail address.
+let page = 0;
+let listed = '';
+let editing = null; // { run, id, was }
+
+async function refresh() {
+  if (robot.link !== 'up' || !$('tiles').offsetParent) return false;
+  const query = () => new URLSearchParams({ answer: $('filter').value, page }).toString();
+  const asked = query();
+  const wanted = `${robot.state.run} ${robot.state.revision} ${asked}`;
+  if (wanted === listed) return false;
+  if (listed.endsWith(asked)) await pause(300); // The next question goes first.
+  const reply = await (await request(`labels?${asked}`)).json();
+  if (asked !== query()) return true;
+  if (!listed.endsWith(asked)) $('tiles').scrollTo(0, 0);
+  listed = wanted;
+  page = reply.page;
+  setText($('page'), `${page + 1} / ${reply.pages}`);
+  $('earlier').disabled = page === 0;
+  $('later').disabled = page === reply.pages - 1;
+  const focused = document.activeElement;
+  tiles = new Map(reply.labels.map((label) => tile(reply.run, label)));
+  $('tiles').replaceChildren(...tiles.values());
+  if ($('tiles').contains(focused)) focused.focus({ preventScroll: true });
+  return true;
+}
+
+function tile(run, { id, answer, doubt }) {
+  const address = `thumbnail/${run}/${id}`;
+  const button = tiles.get(address) ?? $('tile').content.firstElementChild.cloneNode(true);
+  const [image, word, flag] = button.children;
+  if (!image.naturalWidth) image.src = address;
+  word.textContent = answer;
+  flag.hidden = doubt < DOUBTED;
+  button.className = `tile ${answer}`;
+  button.setAttribute('aria-label', `Label ${id}: ${answer}${flag.hidden ? '' : ', doubted'}`);
+  button.onclick = () => open(run, id, answer);
+  return [address, button];
+}
+
+async function open(run, id, was) {
+  try {
+    const picture = await loadPicture(run, id);
+    if ($('editor').open) return; // A slow picture must not replace the one being judged.
+    draw(picture);
+  } catch (error) {
+    say(`cannot show label ${id}: ${error.message}`, { alarm: true });
+    return;
+  }
+  editing = { run, id, was };
+  setText($('editor-title'), `Label ${id} is ${was}`);
+  $('editor').showModal();
+  settle();
+  changed();
+}
+
+async function edit(command) {
+  await perform({ ...command, ...editing });
+  $('editor').close();
+}
+
+onChange(() => {
+  enableAnswers(canEdit());
+  enable($('delete'), canEdit());
+});
+onPress($('delete'), () => edit({ do: 'delete' }));
+$('close').addEventListener('click', () => $('editor').close());
+$('editor').addEventListener('close', settle); // The question's buttons lie beneath.
+$('filter').addEventListener('change', () => { page = 0; });
+$('earlier').addEventListener('click', () => { page = Math.max(0, page - 1); });
+$('later').addEventListener('click', () => { page += 1; });
+repeat(refresh);

@@ -1,0 +1,84 @@
+// The status lines, undo and freeze, the panels and the keys.
+
+import { $, choice, enable, onPress, perform, sentence, setText } from './controls.js';
+import './gallery.js';
+import { canEdit, changed, onChange, pollState, repeat, robot } from './link.js';
+import { isCorrecting, release } from './live.js';
+import { forgetAnswered } from './question.js';
+
+const LINKS = { connecting: 'Connecting', up: 'Link up', down: 'Link lost', refused: 'Wrong token' };
+const CAMERAS = { none: 'No camera', stale: 'Camera stopped', live: 'Camera live' };
+const ANSWER_KEYS = { g: 'ground', 1: 'ground', o: 'obstacle', 2: 'obstacle', u: 'unknown', 3: 'unknown' };
+
+// The one thing that the operator most needs to know, and its tone.
+function advice({ link, state, heard }) {
+  if (link === 'refused') return ['alarm', 'The token has changed. Open the address in the log.'];
+  if (link === 'down') {
+    const age = heard ? ` for ${Math.round((Date.now() - heard) / 1000)} s` : '';
+    return ['alarm', `This page is stale: no reply${age}. Reconnecting…`];
+  }
+  if (link === 'connecting') return ['plain', 'Connecting…'];
+  if (state.error) return ['alarm', sentence(state.error)];
+  if (state.fault) return ['alarm', sentence(state.fault)];
+  if (state.frozen && state.new_terrain) return ['news', 'New terrain. Unfreeze to teach it.'];
+  if (state.frozen) return ['good', 'Frozen for driving: no questions, no labels taken.'];
+  if (state.new_terrain) return ['news', 'New terrain: it needs some more answers.'];
+  if (!state.ready) return ['plain', 'It needs to see both ground and an obstacle.'];
+  if (state.enough) return ['good', 'It has enough. Check the live view, then freeze.'];
+  return ['plain', 'Learning: more answers will help.'];
+}
+
+onChange(() => {
+  const { link, state, sending } = robot;
+  const up = link === 'up';
+  const [tone, text] = advice(robot);
+  $('advice').className = tone;
+  setText($('advice').firstElementChild, text);
+  setText($('link'), LINKS[link]);
+  $('link').classList.toggle('good', up);
+  setText($('camera'), up ? CAMERAS[state.camera] : 'Camera unknown');
+  $('camera').classList.toggle('good', up && state.camera === 'live');
+  enable($('undo'), canEdit());
+  enable($('freeze'), up && !sending);
+  if (!state) return;
+  for (const [name, count] of Object.entries(state.counts)) setText($(`count-${name}`), `${count}`);
+  setText($('freeze'), state.frozen ? 'Unfreeze' : 'Freeze');
+  $('freeze').classList.toggle('on', state.frozen);
+});
+
+onPress($('undo'), () => perform({ do: 'undo', run: robot.state.run }, forgetAnswered));
+onPress($('freeze'), () => perform({ do: 'freeze', run: robot.state.run, frozen: !robot.state.frozen }));
+choice($('panels'), (panel) => {
+  document.body.dataset.panel = panel;
+  release();
+});
+
+// A key presses the button that it stands for, so both follow the same rules.
+function buttonFor(key) {
+  const editing = $('editor').open;
+  if (key in ANSWER_KEYS) {
+    const group = (editing && 'editor') || (isCorrecting() && 'live') || 'question';
+    return $(`${group}-answers`).querySelector(`[value=${ANSWER_KEYS[key]}]`);
+  }
+  if (editing) return key === 'delete' ? $('delete') : null;
+  if (key === 'v') return $('views').querySelector('[aria-pressed=false]');
+  return $({ z: 'undo', n: 'next', escape: 'cancel' }[key]);
+}
+
+addEventListener('keydown', (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.repeat && event.key === 'Enter') event.preventDefault();
+  const button = buttonFor(event.key.toLowerCase());
+  if (!button?.offsetParent) return;
+  event.preventDefault(); // Or G, O and U would also work the gallery's filter.
+  if (!event.repeat) button.click();
+});
+
+// A page that was out of sight knows nothing current.
+document.addEventListener('visibilitychange', () => {
+  if (robot.link === 'up') robot.link = 'connecting';
+  changed();
+});
+
+changed();
+repeat(pollState);
