@@ -11,7 +11,7 @@ from terrain_al.errors import InputError
 
 _COEFFICIENTS = {'plumb_bob': (4, 5), 'rational_polynomial': (8, 12, 14), 'equidistant': (4,)}
 _WIDEST = math.radians(85)  # Off the axis. Beyond it calibrations are guesswork.
-_KNOT = 4  # Pixels between rays that are solved for; the others are interpolated.
+_KNOT = 8  # Pixels between rays that are solved for; the others are interpolated.
 # The optical frame's axes (right, down, forward) in those of a body (forward, left, up).
 _OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
 
