@@ -1,0 +1,55 @@
+"""For colcon and pip alike. The version, description, maintainer and licence are package.xml's."""
+
+from glob import glob
+from pathlib import Path
+from xml.etree import ElementTree
+
+from setuptools import find_packages, setup
+
+HERE = Path(__file__).parent
+MANIFEST = ElementTree.parse(HERE / 'package.xml').getroot()
+
+setup(
+    name='terrain_al',
+    version=MANIFEST.findtext('version'),
+    description=MANIFEST.findtext('description'),
+    maintainer=MANIFEST.findtext('maintainer'),
+    maintainer_email=MANIFEST.find('maintainer').get('email'),
+    license=MANIFEST.findtext('license'),
+    packages=find_packages(include=['terrain_al', 'terrain_al.*']),
+    package_data={'terrain_al': ['py.typed'], 'terrain_al.console': ['static/*']},
+    data_files=[
+        ('share/ament_index/resource_index/packages', ['resource/terrain_al']),
+        ('share/terrain_al', ['package.xml']),
+        ('share/terrain_al/launch', glob('launch/*.launch.py')),
+        ('share/terrain_al/config', glob('config/*')),
+    ],
+    python_requires='>=3.10',
+    zip_safe=False,
+    install_requires=[
+        'aiohttp>=3.8',
+        'joblib',
+        'matplotlib>=3.5',
+        'numpy>=1.21',
+        'opencv-python-headless>=4.5.4',
+        'pillow>=9.0',
+        'rosbags>=0.10.11',
+        'scikit-learn>=0.23',
+        'scipy>=1.8',
+        'tqdm',
+    ],
+    extras_require={
+        'ros': ['ros-rclpy[fastrtps]==7.1.6', 'ros-common-interfaces==5.3.6'],
+        'test': ['hypothesis', 'playwright', 'psutil', 'pytest', 'pyyaml'],
+        'lint': ['mypy', 'ruff'],
+        'benchmarks': ['psutil', 'scikit-activeml'],
+    },
+    entry_points={
+        'console_scripts': [
+            'terrain-al = terrain_al.cli:main',
+            'terrain_node = terrain_al.ros.__main__:terrain_node',
+            'replay_node = terrain_al.ros.__main__:replay_node',
+            'operator_node = terrain_al.ros.__main__:operator_node',
+        ]
+    },
+)

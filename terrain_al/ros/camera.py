@@ -1,0 +1,131 @@
+"""The camera's side of the node: its subscription, and how its frames are arriving."""
+
+import collections
+import itertools
+import time
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import CompressedImage, Image
+
+from terrain_al.vision.decoding import decode_compressed, decode_image
+
+FrameMessage: TypeAlias = Image | CompressedImage
+_SEARCH_PERIOD = 0.2
+
+
+def decode(message: FrameMessage) -> np.ndarray:
+    """Return a frame's BGR pixels."""
+    return decode_image(message) if isinstance(message, Image) else decode_compressed(message)
+
+
+def info_topic(node: Node) -> str:
+    """Return the sibling of the remapped image topic, unless `camera_info` is itself remapped."""
+    remapped = node.resolve_topic_name('camera_info')
+    if remapped != node.resolve_topic_name('camera_info', only_expand=True):
+        return remapped
+    return node.resolve_topic_name('image').rpartition('/')[0] + '/camera_info'
+
+
+class CameraInput:
+    """A subscription that holds only the newest frame and is as reliable as the camera.
+
+    A reliable reader gets nothing from a best-effort camera, and a best-effort reader loses most
+    large frames from a reliable one, so no fixed choice works.
+    """
+
+    def __init__(self, node: Node, transport: str, receive: Callable[[FrameMessage], None]) -> None:
+        self._node, self._receive = node, receive
+        self._type = Image if transport == 'raw' else CompressedImage
+        self.topic = node.resolve_topic_name('image')
+        if transport == 'compressed':
+            self.topic = self.topic.removesuffix('/compressed') + '/compressed'
+        self._subscribe(ReliabilityPolicy.RELIABLE)
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._search = node.create_timer(_SEARCH_PERIOD, self._follow, clock=steady)
+
+    def check(self, *, flowing: bool) -> None:
+        """Look at the camera's publishers now, and keep looking while no frames flow."""
+        self._follow()
+        if flowing:
+            self._search.cancel()
+        else:
+            self._search.reset()
+
+    def why_silent(self) -> str:
+        """Return the likeliest reason that no frames arrive, with the way out."""
+        types = {info.topic_type for info in self._node.get_publishers_info_by_topic(self.topic)}
+        wanted = f'sensor_msgs/msg/{self._type.__name__}'
+        if wanted in types:
+            return 'it has a publisher, so check the camera and the link'
+        if types:
+            return f'it carries {min(types)}, not {wanted}: check image and image_transport'
+        if self._node.count_publishers(f'{self.topic}/compressed'):
+            return 'only its /compressed topic is published: set image_transport:=compressed'
+        return "nothing publishes it: start the camera, or set image to the camera's topic"
+
+    def destroy(self) -> None:
+        self._node.destroy_timer(self._search)
+        self._node.destroy_subscription(self._subscription)
+
+    def _subscribe(self, reliability: ReliabilityPolicy) -> None:
+        self.reliability = reliability
+        self._subscription = self._node.create_subscription(
+            self._type, self.topic, self._receive, QoSProfile(depth=1, reliability=reliability)
+        )
+
+    def _follow(self) -> None:
+        publishers = self._node.get_publishers_info_by_topic(self.topic)
+        lossy = any(p.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for p in publishers)
+        wanted = ReliabilityPolicy.BEST_EFFORT if lossy else ReliabilityPolicy.RELIABLE
+        if publishers and wanted != self.reliability:
+            self._node.destroy_subscription(self._subscription)
+            self._subscribe(wanted)
+            self._node.get_logger().info(f'Following {self.topic} as {wanted.name.lower()}')
+
+
+class FrameMeter:
+    """Counts frames on the steady clock, which runs on while a bag is paused."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.refused = 0
+        self.dropped = 0
+        self.rate = 0.0
+        self.latency = 0.0
+        self._gaps: collections.deque[int] = collections.deque(maxlen=100)
+        self.restart()
+
+    def restart(self) -> None:
+        """Start timing afresh, after a pause in which no frames were wanted."""
+        self._last_arrival = self._last_update = time.monotonic()
+        self._stamps: list[int] = []
+        self._latencies: list[float] = []
+
+    @property
+    def age(self) -> float:
+        """Seconds since the last frame, or since the start."""
+        return time.monotonic() - self._last_arrival
+
+    def add(self, stamp: int, arrival: float, latency: float) -> None:
+        self.count += 1
+        self._last_arrival = arrival
+        self._stamps.append(stamp)
+        self._latencies.append(latency)
+
+    def update(self) -> None:
+        """Work out the rate, the worst latency and the drops since the last update."""
+        now = time.monotonic()
+        self.rate = len(self._latencies) / (now - self._last_update)
+        self.latency = max(self._latencies, default=0.0)
+        # DDS does not say when it replaces an unread frame, so drops are read from the stamps.
+        gaps = [b - a for a, b in itertools.pairwise(self._stamps) if 0 < b - a < 1e9]
+        self._gaps.extend(gaps)
+        if gaps:
+            period = sorted(self._gaps)[len(self._gaps) // 4]
+            self.dropped += sum(max(round(gap / period) - 1, 0) for gap in gaps)
+        self._last_update, self._stamps, self._latencies = now, self._stamps[-1:], []

@@ -1,0 +1,84 @@
+"""The node's state as diagnostics: one status each for the camera, learning and the scan."""
+
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
+
+from terrain_al.ros.camera import CameraInput
+from terrain_al.ros.pipeline import Pipeline
+from terrain_al.session.worker import Snapshot
+
+OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+
+
+def status(name: str, level: bytes, message: str, **values: Any) -> DiagnosticStatus:
+    """Return a status with `values` as its key-value pairs."""
+    pairs = [
+        KeyValue(key=key, value=str(value).lower() if isinstance(value, bool) else str(value))
+        for key, value in values.items()
+    ]
+    return DiagnosticStatus(name=name, level=level, message=message, values=pairs)
+
+
+def camera_status(camera: CameraInput, pipeline: Pipeline, *, silent: bool) -> DiagnosticStatus:
+    """Return whether frames arrive and can be trusted, and how fast they are masked."""
+    meter = pipeline.meter
+    if silent:
+        level, message = ERROR, f'no frames on {camera.topic}: {camera.why_silent()}'
+    elif pipeline.refusal:
+        level, message = ERROR, f'frames are refused: {pipeline.refusal}'
+    elif pipeline.fault:
+        level, message = WARN, f'the mask is all unknown: {pipeline.fault}'
+    elif not meter.count:
+        level, message = WARN, f'waiting for the first frame on {camera.topic}'
+    else:
+        level, message = OK, 'frames arrive'
+    return status(
+        'camera',
+        level,
+        message,
+        topic=camera.topic,
+        reliability=camera.reliability.name.lower(),
+        frame_age_s=f'{meter.age:.2f}',
+        rate_hz=f'{meter.rate:.1f}',
+        latency_ms=f'{meter.latency * 1000:.1f}',
+        frames=meter.count,
+        dropped=meter.dropped,
+        refused=meter.refused,
+    )
+
+
+def learning_status(snapshot: Snapshot, session_path: object) -> DiagnosticStatus:
+    """Return how far teaching has come, or what stops it."""
+    state = snapshot.status
+    if snapshot.error:
+        level, message = ERROR, snapshot.error
+    elif not state.ready:
+        level, message = WARN, 'no model yet: teach both ground and an obstacle'
+    elif state.new_terrain:
+        level, message = WARN, 'new terrain: answer some questions about it'
+    elif state.enough:
+        level, message = OK, 'enough labels: further answers would change little'
+    else:
+        level, message = OK, 'the model is in use'
+    return status(
+        'learning',
+        level,
+        f'frozen; {message}' if state.frozen else message,
+        ground=state.ground,
+        obstacle=state.obstacle,
+        unknown=state.unknown,
+        open_questions=len(snapshot.queries),
+        pool=state.pool,
+        ready=state.ready,
+        enough=state.enough,
+        new_terrain=state.new_terrain,
+        frozen=state.frozen,
+        session=session_path,
+    )
+
+
+def scan_status(pipeline: Pipeline, *, silent: bool) -> DiagnosticStatus:
+    """Return what the scan lacks."""
+    missing = 'the camera is silent' if silent else pipeline.navigation.missing()
+    return status('scan', WARN, f'no scan: {missing}') if missing else status('scan', OK, 'running')

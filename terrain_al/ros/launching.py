@@ -1,0 +1,81 @@
+"""What the two launch files share. Only a real ROS 2 install can import it."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from ament_index_python import get_package_share_path
+from launch.actions import DeclareLaunchArgument
+from launch.launch_context import LaunchContext
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from terrain_al.console.settings import ConsoleSettings
+from terrain_al.errors import InputError
+from terrain_al.ros.settings import NodeSettings, OperatorSettings, ReplaySettings
+from terrain_al.settings import Setting
+
+NODE_PARAMETERS = ['session', 'preset', 'console', 'console_host', 'console_port']
+_SETTINGS = {
+    'use_sim_time': Setting(False, 'Use the time on /clock, as from a bag or a simulator'),
+    **NodeSettings.declared(),
+    **ConsoleSettings.declared(),
+    **ReplaySettings.declared(),
+    **OperatorSettings.declared(),
+}
+
+
+def arguments(parameters: list[str], *, namespace: str) -> list[DeclareLaunchArgument]:
+    """Declare the usual arguments, and one per parameter. Left empty, that overrides nothing."""
+    shipped = get_package_share_path('terrain_al') / 'config' / 'terrain_al.yaml'
+    declared = [
+        ('namespace', namespace, 'The namespace of the nodes'),
+        ('params_file', str(shipped), "The node's parameters; the arguments below override them"),
+        ('log_level', 'info', 'One of debug, info, warn, error, fatal'),
+        *((name, '', _SETTINGS[name].help) for name in parameters),
+    ]
+    return [
+        DeclareLaunchArgument(name, default_value=default, description=description)
+        for name, default, description in declared
+    ]
+
+
+def parameter_file(context: LaunchContext) -> str:
+    """Return the parameter file. launch would only warn of a missing one, and use the defaults."""
+    path = os.path.expanduser(context.launch_configurations['params_file'])
+    if not os.path.isfile(path):
+        raise InputError(f'params_file {path} is not a file: check the path')
+    return path
+
+
+def node(
+    executable: str, parameters: list[Any], remappings: Sequence[Any] = (), **options: Any
+) -> Node:
+    """Return the action that starts one of the package's executables."""
+    return Node(
+        package='terrain_al',
+        executable=executable,
+        namespace=LaunchConfiguration('namespace'),
+        parameters=[source for source in parameters if source],
+        remappings=remappings,
+        ros_arguments=['--log-level', LaunchConfiguration('log_level')],
+        output='screen',
+        **options,
+    )
+
+
+def given(context: LaunchContext, names: list[str]) -> dict[str, Any]:
+    """Return the parameters whose launch arguments were set."""
+    texts = {name: context.launch_configurations[name] for name in names}
+    return {name: _typed(name, text) for name, text in texts.items() if text}
+
+
+def _typed(name: str, text: str) -> Any:
+    kind = type(_SETTINGS[name].default)
+    if kind is str:
+        return ParameterValue(text, value_type=str)  # A folder may be called 2024, or on.
+    try:
+        return {'true': True, 'false': False}[text.lower()] if kind is bool else kind(text)
+    except (KeyError, ValueError):
+        return _SETTINGS[name].checked(name, text)

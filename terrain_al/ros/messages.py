@@ -1,0 +1,97 @@
+"""Arrays and questions as ROS messages."""
+
+import cv2
+import numpy as np
+from builtin_interfaces.msg import Duration
+from geometry_msgs.msg import Point
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_msgs.msg import ColorRGBA, Header
+from visualization_msgs.msg import ImageMarker
+
+from terrain_al.session.records import Query
+from terrain_al.vision.camera import Lens
+from terrain_al.vision.windows import Box
+
+_JPEG_QUALITY = 80
+_MARKER_LIFETIME = 3  # Seconds. Viewers forget a question that is no longer sent again.
+
+
+def stamp_ns(header: Header) -> int:
+    """Return a header's stamp in nanoseconds."""
+    return header.stamp.sec * 1_000_000_000 + header.stamp.nanosec
+
+
+def to_image(pixels: np.ndarray, header: Header) -> Image:
+    """Return an unpadded mono8 or bgr8 image."""
+    height, width = pixels.shape[:2]
+    message = Image(
+        header=header,
+        height=height,
+        width=width,
+        encoding='mono8' if pixels.ndim == 2 else 'bgr8',
+        step=pixels.size // height,
+    )
+    # Assigning to `data` would check every byte in Python.
+    message.data.frombytes(np.ascontiguousarray(pixels).data.cast('B'))
+    return message
+
+
+def to_jpeg(pixels: np.ndarray, header: Header) -> CompressedImage:
+    """Return a picture as image_transport's compressed plugin would send it."""
+    encoded = cv2.imencode('.jpg', pixels, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1]
+    return _compressed(encoded, 'bgr8; jpeg compressed bgr8', header)
+
+
+def to_png(mask: np.ndarray, header: Header) -> CompressedImage:
+    """Return a mask, compressed without loss."""
+    return _compressed(cv2.imencode('.png', mask)[1], 'mono8; png compressed ', header)
+
+
+def _compressed(encoded: np.ndarray, description: str, header: Header) -> CompressedImage:
+    message = CompressedImage(header=header, format=description)
+    message.data.frombytes(encoded.tobytes())
+    return message
+
+
+def to_camera_info(lens: Lens, header: Header) -> CameraInfo:
+    """Return the calibration of a lens."""
+    k = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
+    return CameraInfo(
+        header=header,
+        width=lens.width,
+        height=lens.height,
+        distortion_model=lens.model,
+        d=list(lens.distortion or [0.0] * 5),
+        k=k.ravel(),
+        r=np.eye(3).ravel(),
+        p=(k @ np.eye(3, 4)).ravel(),
+    )
+
+
+def to_marker(query: Query) -> ImageMarker:
+    """Return the outline of a question's window. The question's tag is its frame's header."""
+    left, top, right, bottom = query.x, query.y, query.x + query.width, query.y + query.height
+    corners = (left, top), (right, top), (right, bottom), (left, bottom)
+    return ImageMarker(
+        header=query.tag,
+        id=query.id,
+        type=ImageMarker.POLYGON,
+        action=ImageMarker.ADD,
+        scale=2.0,
+        outline_color=ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0),
+        lifetime=Duration(sec=_MARKER_LIFETIME),
+        points=[Point(x=float(x), y=float(y)) for x, y in corners],
+    )
+
+
+def from_marker(marker: ImageMarker) -> Box:
+    """Return a question's window."""
+    first, _, opposite, _ = marker.points
+    return Box(int(first.x), int(first.y), int(opposite.x - first.x), int(opposite.y - first.y))
+
+
+def to_removal(query_id: int, header: Header) -> ImageMarker:
+    """Return the marker that acknowledges an answer."""
+    return ImageMarker(
+        header=header, id=query_id, type=ImageMarker.POLYGON, action=ImageMarker.REMOVE
+    )

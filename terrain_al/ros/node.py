@@ -1,0 +1,153 @@
+"""`terrain_node`: a lifecycle node around the session."""
+
+import contextlib
+import os
+from pathlib import Path
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from lifecycle_msgs.srv import ChangeState
+from rclpy.clock import Clock, ClockType
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+
+from terrain_al.console.settings import ConsoleSettings
+from terrain_al.errors import TerrainError
+from terrain_al.ros import diagnostics, qos
+from terrain_al.ros.camera import CameraInput
+from terrain_al.ros.complaints import one_line
+from terrain_al.ros.navigation_settings import NavigationSettings
+from terrain_al.ros.parameters import Overrides
+from terrain_al.ros.pipeline import AllSettings, Pipeline
+from terrain_al.ros.settings import NodeSettings
+from terrain_al.session.config import Config
+
+SETTINGS = (NodeSettings, Config, NavigationSettings, ConsoleSettings)
+_SUCCESS = TransitionCallbackReturn.SUCCESS
+
+
+class TerrainNode(LifecycleNode):
+    """Configuring opens the session; activating subscribes to the camera and starts asking."""
+
+    def __init__(self) -> None:
+        super().__init__('terrain_al', automatically_declare_parameters_from_overrides=True)
+        self._settings = self._read_parameters()
+        self._session_path = self._find_session()
+        self._pipeline: Pipeline | None = None
+        self._camera: CameraInput | None = None
+        self._failure = ''
+        self._logged: dict[str, str] = {}
+        self._diagnostics = self.create_publisher(DiagnosticArray, '/diagnostics', qos.DIAGNOSTICS)
+        self.create_timer(1.0, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self._survive_invalid_transitions()
+        if self._settings.node.autostart:
+            if self.trigger_configure() != _SUCCESS:
+                raise TerrainError('the node cannot start, for the reason above')
+            self.trigger_activate()
+
+    def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        try:
+            self._pipeline = Pipeline(self, self._settings, self._session_path)
+        except Exception as error:  # rclpy would swallow it without a word.
+            self._failure = one_line(error)
+            self.get_logger().error(self._failure)
+            return TransitionCallbackReturn.FAILURE
+        self._failure = ''
+        self.get_logger().info(f'Labels are kept in {self._session_path}')
+        return super().on_configure(state)
+
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        assert self._pipeline
+        transport = self._settings.node.image_transport
+        self._camera = CameraInput(self, transport, self._pipeline.receive)
+        self._pipeline.meter.restart()
+        self._pipeline.questions.active = True
+        self.get_logger().info(f'Reading frames from {self._camera.topic}')
+        return super().on_activate(state)
+
+    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._stop_camera()
+        return super().on_deactivate(state)
+
+    def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._release()
+        return _SUCCESS
+
+    on_shutdown = on_error = on_cleanup
+
+    def destroy_node(self) -> None:
+        self._release()
+        super().destroy_node()
+
+    def _read_parameters(self) -> AllSettings:
+        given = Overrides(self, *SETTINGS)
+        node = given.read(NodeSettings)
+        learning = given.declare(Config.from_preset(node.preset, **given.of(Config)))
+        return AllSettings(
+            node, learning, given.read(NavigationSettings), given.read(ConsoleSettings)
+        )
+
+    def _find_session(self) -> Path:
+        home = Path(os.environ.get('ROS_HOME') or '~/.ros', 'terrain_al')
+        default = home / self.get_namespace().strip('/') / f'{self.get_name()}.db'
+        return Path(os.path.expanduser(self._settings.node.session or default)).absolute()
+
+    def _survive_invalid_transitions(self) -> None:
+        """Refuse a transition that the state lacks; rclpy raises, which would end the process."""
+        service = next(s for s in self.services if s.srv_type is ChangeState)
+        change_state = service.callback
+
+        def guarded(
+            request: ChangeState.Request, response: ChangeState.Response
+        ) -> ChangeState.Response:
+            with contextlib.suppress(RuntimeError):
+                change_state(request, response)
+            return response
+
+        service.callback = guarded
+
+    def _stop_camera(self) -> None:
+        if self._pipeline and self._camera:
+            self._pipeline.questions.active = False
+            self._camera.destroy()
+            self._camera = None
+
+    def _release(self) -> None:
+        self._stop_camera()
+        if self._pipeline:
+            self._pipeline.destroy()
+            self._pipeline = None
+
+    def _tick(self) -> None:
+        if self._pipeline and self._camera:
+            statuses = self._watch(self._pipeline, self._camera)
+        elif self._failure:
+            statuses = [diagnostics.status('lifecycle', diagnostics.ERROR, self._failure)]
+        else:
+            message = 'not active: configure and activate the node, or set autostart'
+            statuses = [diagnostics.status('lifecycle', diagnostics.WARN, message)]
+        name = self.get_fully_qualified_name()
+        for status in statuses:
+            status.name, status.hardware_id = f'{name.lstrip("/")}: {status.name}', name
+        array = DiagnosticArray(status=statuses)
+        array.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(array)
+
+    def _watch(self, pipeline: Pipeline, camera: CameraInput) -> list[DiagnosticStatus]:
+        pipeline.meter.update()
+        pipeline.questions.repeat()
+        camera.check(flowing=pipeline.meter.rate > 0)
+        silent = pipeline.meter.age > self._settings.node.frame_timeout
+        seeing = diagnostics.camera_status(camera, pipeline, silent=silent)
+        learning = diagnostics.learning_status(pipeline.worker.snapshot, self._session_path)
+        if silent or not pipeline.refusal:  # A refusal is logged as it happens.
+            self._log_change(seeing)
+        self._log_change(learning)
+        return [seeing, learning, diagnostics.scan_status(pipeline, silent=silent)]
+
+    def _log_change(self, status: DiagnosticStatus) -> None:
+        if self._logged.get(status.name) != status.message:
+            self._logged[status.name] = status.message
+            line = f'{status.name.capitalize()}: {status.message}'
+            if status.level == diagnostics.ERROR:
+                self.get_logger().error(line)
+            else:
+                self.get_logger().info(line)

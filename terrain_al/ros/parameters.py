@@ -1,0 +1,78 @@
+"""ROS parameters, made from `Settings` classes."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rclpy.node import Node
+
+from terrain_al.settings import Setting, Settings, refuse_unknown
+
+S = TypeVar('S', bound=Settings)
+_RCLPY_PREFIXES = ('use_sim_time', 'start_type_description_service', 'qos_overrides.')
+
+
+def parameter_name(field: str) -> str:
+    """Return the parameter for a field: the camera's mount is a group of its own."""
+    return field.replace('camera_', 'camera.', 1) if field.startswith('camera_') else field
+
+
+def fields(kind: type[Settings]) -> dict[str, str]:
+    """Return the field behind each parameter. `preset` stands in for the learner's `recipe`."""
+    return {parameter_name(field): field for field in kind.declared() if field != 'recipe'}
+
+
+class Overrides:
+    """The parameters that a node was started with, checked against the classes that declare them.
+
+    The node must be made with `automatically_declare_parameters_from_overrides`, the only public
+    way to see a misspelt name.
+    """
+
+    def __init__(self, node: Node, *kinds: type[Settings]) -> None:
+        self._node = node
+        self._values = {
+            name: node.get_parameter(name).value
+            for name in node.get_parameters_by_prefix('')
+            if not name.startswith(_RCLPY_PREFIXES)
+        }
+        refuse_unknown(self._values, [name for kind in kinds for name in fields(kind)])
+        for name in self._values:
+            node.undeclare_parameter(name)
+
+    def of(self, kind: type[Settings]) -> Mapping[str, Any]:
+        """Return the values that were given for `kind`, by field."""
+        return {
+            field: kind.declared()[field].checked(name, self._values[name])
+            for name, field in fields(kind).items()
+            if name in self._values
+        }
+
+    def declare(self, settings: S) -> S:
+        """Declare the values in force as read-only parameters, and return `settings`."""
+        for name, field in fields(type(settings)).items():
+            descriptor = _describe(settings.declared()[field])
+            self._node.declare_parameter(
+                name, getattr(settings, field), descriptor, ignore_override=True
+            )
+        return settings
+
+    def read(self, kind: type[S]) -> S:
+        """Build and declare `kind` from its defaults and the values given."""
+        return self.declare(kind(**self.of(kind)))
+
+
+def _describe(declared: Setting) -> ParameterDescriptor:
+    descriptor = ParameterDescriptor(description=declared.help, read_only=True)
+    if declared.choices:
+        descriptor.additional_constraints = f'One of {", ".join(declared.choices)}'
+    if declared.low is not None and declared.high is not None:
+        if isinstance(declared.default, float):
+            descriptor.floating_point_range = [
+                FloatingPointRange(from_value=float(declared.low), to_value=float(declared.high))
+            ]
+        else:
+            descriptor.integer_range = [
+                IntegerRange(from_value=int(declared.low), to_value=int(declared.high), step=1)
+            ]
+    return descriptor

@@ -1,0 +1,85 @@
+"""The life of a node's process: start, spin, and a quiet end."""
+
+import gc
+import signal
+import sys
+import threading
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from terrain_al.errors import TerrainError
+from terrain_al.threads import use_one_thread
+
+_ENDING_SIGNALS = {signal.SIGINT, signal.SIGTERM}
+# After each NumPy or OpenCV call a mask must win the interpreter back from the worker thread.
+# At Python's usual 5 ms a time, that would take far longer than the mask itself.
+_SWITCH_INTERVAL = 0.0001
+
+
+class Finished(Exception):
+    """Raised by a node's callback when its work is done."""
+
+
+def require_ros() -> None:
+    """Raise a TerrainError that says how to get rclpy, if it is missing."""
+    if find_spec('rclpy') is None:
+        raise TerrainError('ROS 2 is missing: source its setup file, or run pip install ".[ros]"')
+
+
+def run(module: str, node_class: str) -> int:
+    """Spin the node until it finishes or a signal ends it, and return the exit status.
+
+    The node's module is imported here, as thread pools are sized when their libraries load.
+    """
+    # rclpy's own handlers close the context under a running callback, which then fails loudly.
+    # Blocked here, in every thread to come, the signals wait for `_spin` to take them.
+    signal.pthread_sigmask(signal.SIG_BLOCK, _ENDING_SIGNALS)
+    use_one_thread()
+    sys.setswitchinterval(_SWITCH_INTERVAL)
+    try:
+        require_ros()
+        import rclpy
+
+        _start_ros()
+        try:
+            _spin(getattr(import_module(module), node_class)())
+        finally:
+            rclpy.shutdown()
+    except TerrainError as error:
+        print(f'error: {error}', file=sys.stderr)
+        return 1
+    return 0
+
+
+def _start_ros() -> None:
+    import rclpy
+    from rclpy.signals import SignalHandlerOptions
+
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise TerrainError(' '.join(str(error).split())) from error
+
+
+def _spin(node: Any) -> None:
+    from rclpy.executors import SingleThreadedExecutor
+
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    ending = threading.Event()
+
+    def await_signal() -> None:
+        signal.sigwait(_ENDING_SIGNALS)
+        ending.set()
+        executor.wake()
+
+    threading.Thread(target=await_signal, name='signals', daemon=True).start()
+    gc.freeze()  # A full collection would walk every imported object, between two masks.
+    try:
+        while not ending.is_set():
+            executor.spin_once()
+    except Finished:
+        pass
+    finally:
+        node.destroy_node()

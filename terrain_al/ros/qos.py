@@ -1,0 +1,14 @@
+"""The named QoS profiles. All are reliable, which serves both kinds of reader."""
+
+from rclpy.duration import Duration
+from rclpy.qos import DurabilityPolicy, QoSProfile
+
+# Writers keep a few images, so that one still in flight is not overwritten by the next.
+IMAGES = QoSProfile(depth=5)
+ANSWERS = QoSProfile(depth=1000)
+QUESTIONS = QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+# A scripted operator that starts after the replay still needs the earlier frames' true masks.
+TRUTH = QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+DIAGNOSTICS = QoSProfile(depth=10)
+
+LAST_DELIVERY = Duration(seconds=2)  # How long an ending node waits for its readers.

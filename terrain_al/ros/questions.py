@@ -1,0 +1,96 @@
+"""The open questions on `~/queries` and `~/query_image`, and the acknowledgement of answers."""
+
+import math
+import time
+
+import numpy as np
+from rclpy.duration import Duration
+from rclpy.node import Node
+from std_msgs.msg import Header
+from visualization_msgs.msg import ImageMarker
+
+from terrain_al.ros import qos
+from terrain_al.ros.mailbox import Mailbox
+from terrain_al.ros.messages import to_marker, to_removal
+from terrain_al.ros.outputs import ImageOutput
+from terrain_al.session.records import Query
+from terrain_al.session.session import Session
+from terrain_al.session.worker import Snapshot, Worker
+from terrain_al.vision.drawing import query_card
+
+_SETTLE_SECONDS = 2.0  # Time for a reader that has received a marker to take it, too.
+
+
+class Questions:
+    """Keeps the topics in step with the worker's snapshots."""
+
+    def __init__(self, node: Node, worker: Worker, mailbox: Mailbox) -> None:
+        self._node, self._worker, self._mailbox = node, worker, mailbox
+        self._markers = node.create_publisher(ImageMarker, '~/queries', qos.QUESTIONS)
+        self._image = ImageOutput(node, '~/query_image', compressed=True)
+        self._open: dict[int, Query] = {}
+        self._card: tuple[int, np.ndarray] | None = None
+        self._last_closed = math.inf
+        self.active = False
+        worker.listen(lambda snapshot: mailbox.post(self._update, snapshot))
+
+    def acknowledge(self, query_id: int) -> None:
+        """Say that the answer to a question is on the disk."""
+        query = self._open.pop(query_id, None)
+        self._markers.publish(to_removal(query_id, query.tag if query else Header()))
+        self._last_closed = time.monotonic()
+
+    def repeat(self) -> None:
+        """Send the open questions again, for viewers that keep no history."""
+        settled = time.monotonic() - self._last_closed > _SETTLE_SECONDS
+        if settled and self._markers.wait_for_all_acked(Duration(nanoseconds=1)):
+            self._forget_closed()
+        self._send()
+
+    def destroy(self) -> None:
+        self._node.destroy_publisher(self._markers)
+        self._image.destroy()
+
+    def _forget_closed(self) -> None:
+        """Replace the publisher: DDS has no other way to empty what a late joiner is sent."""
+        old = self._markers
+        self._markers = self._node.create_publisher(ImageMarker, '~/queries', qos.QUESTIONS)
+        self._node.destroy_publisher(old)
+        self._last_closed = math.inf
+
+    def _update(self, snapshot: Snapshot) -> None:
+        before, self._open = self._open, {query.id: query for query in snapshot.queries}
+        if closed := [query for query in before.values() if query.id not in self._open]:
+            self._last_closed = time.monotonic()
+            self._worker.submit(lambda session: self._acknowledge_answered(session, closed))
+        if [query_id for query_id in before if query_id in self._open] != list(self._open):
+            self._send()
+
+    def _acknowledge_answered(self, session: Session, closed: list[Query]) -> None:
+        """Acknowledge the console's answers. A question that was only withdrawn just lapses."""
+        for query in closed:
+            if session.answer_of(query.id) is not None:
+                self._mailbox.post(self._remove, query)
+
+    def _remove(self, query: Query) -> None:
+        self._markers.publish(to_removal(query.id, query.tag))
+
+    def _send(self) -> None:
+        if not self.active or not self._open:
+            return
+        for query in self._open.values():
+            self._markers.publish(to_marker(query))
+        if self._image.wanted:
+            first = next(iter(self._open))
+            if self._card and self._card[0] == first:
+                self._show(*self._card)
+            else:
+                self._worker.submit(lambda session: self._draw(session, first))
+
+    def _draw(self, session: Session, query_id: int) -> None:
+        self._mailbox.post(self._show, query_id, query_card(session.picture(query_id), query_id))
+
+    def _show(self, query_id: int, card: np.ndarray) -> None:
+        self._card = query_id, card
+        if self.active and query_id == next(iter(self._open), None):
+            self._image.publish(self._open[query_id].tag, lambda: card)

@@ -1,0 +1,56 @@
+"""The settings of the nodes themselves. This module does not import ROS."""
+
+import dataclasses
+
+from terrain_al.session.config import PRESETS
+from terrain_al.settings import Settings, setting
+
+REPLAY_NAMESPACE = 'replay'
+
+
+@dataclasses.dataclass(frozen=True)
+class NodeSettings(Settings):
+    """What `terrain_node` reads besides the learner's, the scan's and the console's settings."""
+
+    preset: str = setting(
+        'default', 'The recipe, which sets the defaults of the learning parameters', choices=PRESETS
+    )
+    session: str = setting(
+        '', 'The file that keeps the labels; if empty, one per namespace under the ROS home'
+    )
+    autostart: bool = setting(True, 'Configure and activate without a lifecycle manager')
+    image_transport: str = setting(
+        'raw', 'Read the image topic, or its /compressed topic', choices=('raw', 'compressed')
+    )
+    frame_timeout: float = setting(
+        2.0, 'Seconds without a frame before the camera is reported silent', 0.1, 600.0
+    )
+    teach_memory: int = setting(
+        64, 'Megabytes of recent frames kept for the teach topics to point into', 1, 4096
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class ReplaySettings(Settings):
+    """What `replay_node` reads."""
+
+    log: str = setting(
+        '', 'A LAGR folder, image folder, video or bag; if empty, the rendered world'
+    )
+    topic: str = setting('', 'The image topic, for a bag that has several')
+    rate: float = setting(
+        0.0, "Frames per second; if 0, the log's own rate or else 10", 0.0, 1000.0
+    )
+    loop: bool = setting(True, 'Start again after the last frame')
+
+
+@dataclasses.dataclass(frozen=True)
+class OperatorSettings(Settings):
+    """What `operator_node` reads."""
+
+    labels: int = setting(50, 'Questions to answer', 1, 100_000)
+    frames: int = setting(
+        40, 'Frames to watch before the first answer, and to score after the last', 1, 100_000
+    )
+    pause: float = setting(0.2, 'Seconds between answers', 0.01, 60.0)
+    picture: str = setting('', 'A new file for a picture of the result; if empty, none is drawn')
