@@ -1,0 +1,1 @@
+"""The commands of `terrain-al`: a module with `run(args)` for each."""

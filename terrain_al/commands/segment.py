@@ -1,0 +1,57 @@
+"""`terrain-al segment`."""
+
+import logging
+from argparse import Namespace
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from terrain_al.commands.config import open_session
+from terrain_al.commands.output import new_folder, progress, write_image
+from terrain_al.errors import InputError
+from terrain_al.logs.log import Frame
+from terrain_al.logs.reader import open_log
+from terrain_al.vision.drawing import overlay
+from terrain_al.vision.model import Model
+
+
+def run(args: Namespace) -> None:
+    """Write a mask for each frame of the log."""
+    log = open_log(args.log, args.topic, masks=False)
+    with new_folder(args.out) as folder:
+        with open_session(args, read_only=True) as session:
+            model = session.model
+        if not model.ready:
+            raise InputError(
+                f'{args.session} needs labels of both ground and obstacle: teach it first'
+            )
+        if args.overlays:
+            (folder / 'overlays').mkdir()
+        with progress(log, 'segmenting') as frames:
+            work = partial(_segment, model, folder, args.overlays)
+            faults = Counter(_in_threads(work, frames, args.jobs))
+    for fault, count in faults.items():
+        if fault:
+            logging.getLogger(__name__).warning('%d masks are all unknown: %s', count, fault)
+    print(f'Wrote {faults.total()} masks to {args.out}: 0 unknown, 1 ground, 2 obstacle.')
+
+
+def _segment(model: Model, folder: Path, overlays: bool, frame: Frame) -> str:
+    result = model.segment(frame.bgr)
+    write_image(folder / f'{frame.name}.png', result.mask)
+    if overlays:
+        write_image(folder / 'overlays' / f'{frame.name}.jpg', overlay(frame.bgr, result.mask))
+    return result.fault
+
+
+def _in_threads(work: Callable[[Frame], str], frames: Iterable[Frame], jobs: int) -> Iterator[str]:
+    """Work on frames while the next are decoded. `Executor.map` would read the whole log first."""
+    waiting: deque[Future[str]] = deque()
+    with ThreadPoolExecutor(jobs) as threads:
+        for frame in frames:
+            waiting.append(threads.submit(work, frame))
+            if len(waiting) > jobs:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)

@@ -1,0 +1,97 @@
+"""`terrain-al teach`."""
+
+import logging
+from argparse import Namespace
+
+import cv2
+
+from terrain_al.commands.arguments import LABELS
+from terrain_al.commands.config import open_session
+from terrain_al.commands.output import progress
+from terrain_al.errors import InputError
+from terrain_al.experiments.operator import answer_from
+from terrain_al.logs.log import Log
+from terrain_al.logs.reader import open_log
+from terrain_al.session.session import Session
+from terrain_al.vision.classes import NAMES
+
+
+def run(args: Namespace) -> None:
+    """Create the session, or add to it."""
+    if args.labels and not args.oracle:
+        raise InputError('--labels counts the answers of --oracle: give both, or neither')
+    from_masks = args.oracle or args.masks
+    log = open_log(args.log, args.topic, masks=from_masks)
+    if from_masks and not log.labelled:
+        raise InputError(
+            f'{args.log} has no masks: put them in masks/ beside images/, '
+            'or answer in the browser, without --oracle and --masks'
+        )
+    new = not args.session.exists()
+    with open_session(args, read_only=False) as session:
+        before = _labels(session)
+        try:
+            _teach(args, log, session)
+        except BaseException:
+            if new and not any(_labels(session).values()):
+                args.session.unlink()  # Or its settings would carry over to the next try.
+            raise
+        after = _labels(session)
+    added = sum(after.values()) - sum(before.values())
+    counts = ', '.join(f'{count} {name}' for name, count in after.items())
+    print(f'Added {added} labels. {args.session} now has {counts}.')
+
+
+def _teach(args: Namespace, log: Log, session: Session) -> None:
+    if args.oracle:
+        _answer_questions(log, session, args.labels or int(LABELS.default))
+    elif args.masks:
+        _take_masks(log, session)
+    else:
+        from terrain_al.console.desk import teach  # aiohttp is slow to import.
+
+        teach(log, session, host=args.host, port=args.port)
+
+
+def _answer_questions(log: Log, session: Session, count: int) -> None:
+    _check_thawed(session)
+    with progress(log, 'reading') as frames:
+        for frame in frames:
+            if frame.truth is not None:
+                # As the tag, a mask lives only as long as the pool keeps its frame.
+                session.observe(frame.bgr, tag=cv2.imencode('.png', frame.truth)[1])
+    with progress(range(count), 'answering', 'answer') as numbers:
+        for number in numbers:
+            queries = session.queries()
+            if not queries:
+                logging.getLogger(__name__).warning('no questions are left after %d', number)
+                break
+            truth = cv2.imdecode(queries[0].tag, cv2.IMREAD_UNCHANGED)
+            session.answer(queries[0].id, answer_from(truth, queries[0]))
+
+
+def _take_masks(log: Log, session: Session) -> None:
+    _check_thawed(session)
+    taken = 0
+    with progress(log, 'teaching') as frames:
+        for frame in frames:
+            if frame.truth is not None and frame.truth.any():
+                try:
+                    taken += len(session.teach_mask(frame.bgr, frame.truth))
+                except InputError as error:  # A black frame, say, must not cost the rest.
+                    logging.getLogger(__name__).warning('frame %s: %s', frame.name, error)
+    if not taken:
+        raise InputError(
+            f'the masks of {log.name} gave no labels: paint larger patches of 1 (ground) and '
+            '2 (obstacle), on well-exposed frames'
+        )
+
+
+def _check_thawed(session: Session) -> None:
+    if session.frozen:
+        raise InputError(f'{session.path} is frozen: unfreeze it in the console first')
+
+
+def _labels(session: Session) -> dict[str, int]:
+    counts = session.counts()
+    return {name: counts[name] for name in (*NAMES[1:], NAMES[0])}
