@@ -14,7 +14,7 @@ from terrain_al.settings import refuse_unknown
 
 @dataclasses.dataclass
 class Pool:
-    """The checked arguments of one call."""
+    """The checked arguments of one call, with the rows in float64."""
 
     X: np.ndarray  # (m, d)
     labelled: np.ndarray  # (n, d)
@@ -61,6 +61,8 @@ class Selector(abc.ABC):
 
 def _checked(X: Any, labelled: Any, decision: Any) -> Pool:
     X = as_rows('X', X)
+    precision = X.dtype
+    X = X.astype(np.float64, copy=False)  # Under a small lambda2, float32 cannot rank the gains.
     if decision is not None:
         decision = as_finite('decision', decision)
         if decision.shape != (len(X),):
@@ -72,7 +74,7 @@ def _checked(X: Any, labelled: Any, decision: Any) -> Pool:
         raise InputError(
             f'labelled must be feature rows of the shape (n, {X.shape[1]}), not {labelled.shape}'
         )
-    labelled = labelled.astype(X.dtype, copy=False)
+    labelled = labelled.astype(precision).astype(np.float64)
     # The jth copy of a row in X is labelled if at least j labelled rows are equal to it.
     in_pool = earlier_copies(X)
     in_labelled = earlier_copies(np.concatenate([labelled, X]))[len(labelled) :] - in_pool

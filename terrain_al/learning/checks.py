@@ -17,10 +17,14 @@ def as_finite(name: str, values: Any) -> np.ndarray:
             array = array.astype(np.float64, casting='same_kind', copy=False)
     except (TypeError, ValueError):
         raise InputError(f'{name} must be a dense array of real numbers') from None
-    finite = np.isfinite(array)
-    if not finite.all():
-        first = tuple(np.argwhere(~np.atleast_1d(finite))[0])
-        what = 'NaN' if np.isnan(np.atleast_1d(array)[first]) else 'infinity'
+    array = np.atleast_1d(array)
+    largest = float(np.finfo(array.dtype).max) ** (1 / 3)  # Leaves room for sums of squares.
+    fine = np.abs(array) <= largest
+    if not fine.all():
+        first = tuple(np.argwhere(~fine)[0])
+        if np.isfinite(array[first]):
+            raise InputError(f'{name} has values beyond {largest:.0e}: scale it down')
+        what = 'NaN' if np.isnan(array[first]) else 'infinity'
         raise InputError(f'{name} contains {what} in row {first[0]}: drop or fill in such rows')
     return array
 
@@ -44,6 +48,18 @@ def check_weight(name: str, value: Any, *, zero: bool = False) -> None:
     if not (0 < Setting(0.0, '').checked(name, value) < math.inf or (zero and value == 0)):
         bound = 'at least' if zero else 'above'
         raise InputError(f'{name} must be finite and {bound} 0, not {value!r}')
+
+
+def as_generator(random_state: Any) -> np.random.Generator:
+    """Return a generator from a seed, None, a Generator or scikit-learn's usual RandomState."""
+    if isinstance(random_state, np.random.RandomState):
+        random_state = random_state.randint(2**31)
+    try:
+        return np.random.default_rng(random_state)
+    except (TypeError, ValueError):
+        raise InputError(
+            f'random_state must be a seed from 0 up or a generator, not {random_state!r}'
+        ) from None
 
 
 def check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:

@@ -12,7 +12,13 @@ import numpy as np
 
 from terrain_al.errors import InputError
 from terrain_al.learning.base import Pool, Selector
-from terrain_al.learning.checks import as_finite, check_choice, check_count, check_weight
+from terrain_al.learning.checks import (
+    as_finite,
+    as_generator,
+    check_choice,
+    check_count,
+    check_weight,
+)
 from terrain_al.learning.engine import sequential_design
 from terrain_al.learning.graph import (
     laplacian_penalty,
@@ -39,9 +45,9 @@ class OptimalDesign(Selector):
     random_state: the seed or generator that draws the landmarks.
     """
 
-    _: dataclasses.KW_ONLY
     lambda2: float = 1e-3
     kernel: str = 'linear'
+    _: dataclasses.KW_ONLY
     criterion: str = 'D'
     sigma: float | None = None
     degree: int = 2
@@ -75,7 +81,7 @@ class OptimalDesign(Selector):
     def _kernel_rows(self, pool: Pool) -> np.ndarray:
         landmarks = points = np.concatenate([pool.X, pool.labelled])
         if self.n_components is not None and self.n_components < len(points):
-            order = np.random.default_rng(self.random_state).permutation(len(points))
+            order = as_generator(self.random_state).permutation(len(points))
             landmarks = points[order[: self.n_components]]
         if len(landmarks) > MAX_EXACT:
             raise InputError(
@@ -97,11 +103,16 @@ class TED(OptimalDesign):
 
 
 @dataclasses.dataclass(eq=False)
-class _GraphDesign(OptimalDesign):
-    """A design whose prior also holds lambda1 times a penalty from the pool's graph."""
+class _Neighbourhood:
+    """A class of their own puts these two first among the constructor's arguments."""
 
     n_neighbors: int = 10
     lambda1: float = 1e-5
+
+
+@dataclasses.dataclass(eq=False)
+class _GraphDesign(OptimalDesign, _Neighbourhood):
+    """A design whose prior also holds lambda1 times a penalty from the pool's graph."""
 
     def _check_params(self) -> None:
         super()._check_params()

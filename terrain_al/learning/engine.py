@@ -61,7 +61,7 @@ def sequential_design(
     for step in range(len(picks)):
         if step:
             information += _gram(rows[picks[step - 1], None])
-            if criterion in 'EG' or not state.update(picks[step - 1], free):
+            if criterion in 'EG' or not state.update(int(picks[step - 1]), free):
                 state = _Whitened(rows, information, reference)
         best = _BEST[criterion](state, free) if criterion in _BEST else free
         picks[step] = np.argmax(_near_top(state.gain(), best, state.tie))

@@ -33,7 +33,7 @@ class Kernel:
         if self.name == 'polynomial':
             with np.errstate(over='ignore'):
                 matrix = (1 + X @ Y.T) ** self.degree
-            if not np.isfinite(matrix).all():
+            if np.abs(matrix).max() > 1e100:
                 raise InputError('the polynomial kernel overflows: scale X down or lower degree')
             return matrix
         centre = Y.mean(axis=0)  # Far from the origin, the expansion below would cancel.

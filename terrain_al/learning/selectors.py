@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from terrain_al.learning.base import Pool, Selector
-from terrain_al.learning.checks import check_choice
+from terrain_al.learning.checks import as_generator, check_choice
 from terrain_al.learning.designs import NPDOD, TED, LapRDD, OptimalDesign
 from terrain_al.learning.names import SELECTORS
 from terrain_al.settings import refuse_unknown
@@ -23,7 +23,7 @@ class Random(Selector):
     random_state: Any = 0
 
     def _pick(self, pool: Pool, k: int) -> np.ndarray:
-        rng = np.random.default_rng(self.random_state)
+        rng = as_generator(self.random_state)
         return rng.permutation(np.flatnonzero(pool.allowed))[:k]
 
 
