@@ -24,7 +24,9 @@ CONTACT = 0.05  # Metres: inside any robot's stop zone.
 
 _PITCH_ERROR, _OVERSHOOT = math.radians(2), 4 / 3
 _MOST_PIXELS = 960 * 720  # A larger mask is read at every second pixel, or third.
-_SPECK = 4  # The longest outline, in pixels, that is taken for noise.
+# The longest outline that is taken for noise, in pixels and in metres: that of a 2.5 cm square.
+# A post is thin, but it is tall.
+_SPECK_PIXELS, _SPECK_METRES = 4, 0.1
 _BORDER_SPACING = 8  # Pixels.
 _AHEAD = np.arange(-20, 21)  # The beams within 10 degrees of the camera's heading.
 
@@ -167,11 +169,15 @@ class Scanner:
         ):
             return np.zeros(BEAMS, np.float32)
         outlines = cv2.findContours(other, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
-        outlines = [outline for outline in outlines if len(outline) > _SPECK]
-        pixels = self._flat(np.concatenate(outlines)) if outlines else np.empty(0, int)
+        outlines = [outline for outline in outlines if len(outline) > _SPECK_PIXELS]
+        if not outlines:
+            return np.full(BEAMS, np.inf, np.float32)
+        pixels = self._flat(np.concatenate(outlines))
         x, y, slant = self._project(self._rays.take(pixels, axis=0), mount)
+        counts = np.array([len(outline) for outline in outlines])
+        large = np.add.reduceat(slant, counts.cumsum() - counts) * self._pixel > _SPECK_METRES
         ranges = np.sqrt(x * x + y * y)
-        close = np.flatnonzero(ranges < view.range_max)
+        close = np.flatnonzero((ranges < view.range_max) & large.repeat(counts))
         at, ranges = _as_beam(x[close], y[close]), ranges[close]
         # Close to the origin one pixel is wider than a beam.
         half = slant[close] * (0.75 * self._pixel / ANGLE_STEP) / np.maximum(ranges, CONTACT)

@@ -201,3 +201,12 @@ def test_an_obstacle_over_an_origin_that_is_in_view_is_contact():
     assert np.isposinf(scanner.scan(mask, down, 4.0).ranges[AHEAD])
     mask[200:280, 280:360] = OBSTACLE
     assert (scanner.scan(mask, down, 4.0).ranges == np.float32(CONTACT)).all()
+
+
+def test_a_speck_of_2_cm_is_noise_and_a_stone_of_6_cm_is_not():
+    scanner = Scanner(PINHOLE)
+    for radius, seen in (0.01, False), (0.03, True):
+        stone = Solid('ball', 'stone', 1.0, 0, radius, radius, radius)
+        mask = Renderer([stone], PINHOLE).render(Pose(), MOUNT)[1]
+        assert (mask[300:] == OBSTACLE).sum() > 30
+        assert np.isfinite(scanner.scan(mask, MOUNT, 4.0).ranges).any() == seen
