@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 HEARTBEAT_S = 1.0  # A waiting request is answered by then, which tells the page that we are here.
 LIVE_PERIOD_S = 0.1
-PAGE_SIZE = 24
+MAX_PAGE_SIZE = 24
 THUMBNAIL_SIZE = 128
 MAX_WAITING = 32
 REMEMBERED_COMMANDS = 256
@@ -159,11 +159,12 @@ class Api:
         answer = request.query.get('answer')
         labels = [label for label in labels if not answer or label.answer == answer]
         labels.sort(key=lambda label: (-label.doubt, -label.id))
-        pages = max(1, -(-len(labels) // PAGE_SIZE))
+        size = min(_number(request, 'size') or MAX_PAGE_SIZE, MAX_PAGE_SIZE)
+        pages = max(1, -(-len(labels) // size))
         page = min(_number(request, 'page'), pages - 1)
         rows = [
             {'id': label.id, 'answer': label.answer, 'doubt': round(float(label.doubt), 2)}
-            for label in labels[page * PAGE_SIZE : (page + 1) * PAGE_SIZE]
+            for label in labels[page * size : (page + 1) * size]
         ]
         return web.json_response({'run': self._run, 'page': page, 'pages': pages, 'labels': rows})
 

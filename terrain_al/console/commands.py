@@ -65,7 +65,7 @@ def _freeze(session: 'Session', frozen: bool) -> str:
 
 def _expect(session: 'Session', id: int, *expected: str | None) -> None:
     """Refuse to overwrite what a second tab or the topic has said since the operator looked."""
-    now = session.answer_of(id)
+    now = next((label.answer for label in session.labels() if label.id == id), None)
     if now not in expected:
         change = f'answered {now}' if now else 'removed'
         raise InputError(f'label {id} was {change} elsewhere, so nothing was changed')

@@ -24,7 +24,7 @@ def teach(log: Log, session: Session, *, host: str, port: int) -> None:
         running.callback(worker.stop)
         address = console.start()  # Before the log, so that a busy port is told at once.
         running.callback(console.stop)
-        for frame in tqdm(log, desc=f'reading {log.name}', unit='frame'):
+        for frame in tqdm(log, desc='reading', unit='frame', disable=None, leave=False):
             session.observe(frame.bgr)
         worker.start()  # Only now, so that even the first questions come from the whole log.
         worker.submit(Session.queries).result()

@@ -6,40 +6,39 @@ import { changed, robot, send } from './link.js';
 const SETTLE_MS = 450;
 const MESSAGE_MS = 5000;
 
-let readyAt = 0;
-let pressedAt = 0;
+const readyAt = new Map(); // By guarded button.
 let messageTimer;
 
 export const $ = (id) => document.getElementById(id);
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-export const isSettled = () => performance.now() >= readyAt;
+export const isReady = (button, time = performance.now()) => time >= (readyAt.get(button) ?? 0);
 
 // Writes only what differs, or a screen reader would repeat it at every heartbeat.
 export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-export const enable = (button, enabled) => button.setAttribute('aria-disabled', !enabled);
+export function enable(button, enabled) {
+  button.setAttribute('aria-disabled', !(enabled && isReady(button)));
+}
 
-// Call when the meaning of a button changes: presses that begin too soon after are dropped.
-export function settle() {
-  readyAt = performance.now() + SETTLE_MS;
+// Call when the buttons in `part` change their meaning: presses that begin too soon are dropped.
+export function settle(part = document.body) {
+  for (const button of readyAt.keys()) {
+    if (part.contains(button)) readyAt.set(button, performance.now() + SETTLE_MS);
+  }
   setTimeout(changed, SETTLE_MS + 5);
 }
 
-// A finger may go down on one question and come up on the next, so a press dates from its start.
-for (const type of ['pointerdown', 'keydown']) {
-  addEventListener(type, (event) => {
-    if (!event.repeat) pressedAt = event.timeStamp;
-  }, { capture: true });
-}
-
 export function onPress(button, action) {
+  readyAt.set(button, 0);
+  // A finger may go down on one question and come up on the next, so a press dates from its start.
+  let downAt = 0;
+  button.addEventListener('pointerdown', (event) => { downAt = event.timeStamp; });
   button.addEventListener('click', (event) => {
-    // Assistive tools click with no key or pointer before it.
-    const began = event.timeStamp - pressedAt < 10000 && pressedAt ? pressedAt : event.timeStamp;
-    pressedAt = 0;
-    if (button.getAttribute('aria-disabled') !== 'true' && began >= readyAt) action();
+    const began = (event.detail && downAt) || event.timeStamp;
+    downAt = 0;
+    if (button.getAttribute('aria-disabled') !== 'true' && isReady(button, began)) action();
   });
 }
 
@@ -49,7 +48,7 @@ export function answerButtons(group, action, words = ['ground', 'obstacle', 'unk
     .filter((button) => words.includes(button.value));
   group.prepend(...buttons);
   buttons.forEach((button) => onPress(button, () => action(button.value)));
-  return (enabled) => buttons.forEach((button) => enable(button, enabled && isSettled()));
+  return (enabled) => buttons.forEach((button) => enable(button, enabled));
 }
 
 // Makes the buttons in `group` a choice of one.
@@ -62,13 +61,15 @@ export function choice(group, action) {
   }
 }
 
-// An alarm stays until the next message.
+// An alarm stays until the next message, or until it is tapped.
 export function say(text, { alarm = false } = {}) {
   clearTimeout(messageTimer);
   $('message').textContent = sentence(text);
   $('message').classList.toggle('alarm', alarm);
   if (!alarm) messageTimer = setTimeout(() => $('message').replaceChildren(), MESSAGE_MS);
 }
+
+$('message').addEventListener('click', () => say(''));
 
 // Sends a command and reports on it. `done` runs on success, before the page is redrawn.
 export async function perform(command, done = () => {}) {
@@ -83,6 +84,7 @@ export async function perform(command, done = () => {}) {
   }
   clearTimeout(slow);
   robot.sending = false;
-  settle();
+  // Undo stays ready straight after an answer, which is when it is wanted.
+  settle(command.do === 'answer' ? $('question') : document.body);
   changed();
 }

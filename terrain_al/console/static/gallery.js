@@ -13,9 +13,16 @@ let page = 0;
 let listed = '';
 let editing = null; // { run, id, was }
 
+// Whole rows: one on a wide screen, and as many as a thumb cares to scroll on a phone.
+function pageSize() {
+  const style = getComputedStyle($('tiles'));
+  return style.gridTemplateColumns.split(' ').length * style.getPropertyValue('--rows');
+}
+
+const query = () => `answer=${$('filter').value}&size=${pageSize()}&page=${page}`;
+
 async function refresh() {
   if (robot.link !== 'up' || !$('tiles').offsetParent) return false;
-  const query = () => new URLSearchParams({ answer: $('filter').value, page }).toString();
   const asked = query();
   const wanted = `${robot.state.run} ${robot.state.revision} ${asked}`;
   if (wanted === listed) return false;
@@ -60,13 +67,19 @@ async function open(run, id, was) {
   editing = { run, id, was };
   setText($('editor-title'), `Label ${id} is ${was}`);
   $('editor').showModal();
-  settle();
+  settle($('editor'));
   changed();
 }
 
 async function edit(command) {
   await perform({ ...command, ...editing });
+  close();
+}
+
+function close() {
   $('editor').close();
+  settle(); // Other buttons lie beneath.
+  changed();
 }
 
 onChange(() => {
@@ -74,8 +87,7 @@ onChange(() => {
   enable($('delete'), canEdit());
 });
 onPress($('delete'), () => edit({ do: 'delete' }));
-$('close').addEventListener('click', () => $('editor').close());
-$('editor').addEventListener('close', settle); // The question's buttons lie beneath.
+$('close').addEventListener('click', close);
 $('filter').addEventListener('change', () => { page = 0; });
 $('earlier').addEventListener('click', () => { page = Math.max(0, page - 1); });
 $('later').addEventListener('click', () => { page += 1; });

@@ -1,7 +1,7 @@
 // The live view. Touching it holds the frame, so a correction lands on what the operator saw.
 
 import { $, answerButtons, choice, perform, sentence, setText, settle } from './controls.js';
-import { canEdit, changed, onChange, randomKey, repeat, request, robot } from './link.js';
+import { canEdit, changed, onChange, pause, randomKey, repeat, request, robot } from './link.js';
 import { drawWhole } from './picture.js';
 
 const STALE_MS = 3000;
@@ -24,6 +24,7 @@ async function nextFrame() {
   const after = shown?.run === run ? shown.frame : 0;
   const response = await request(`live?${new URLSearchParams({ run, viewer, view, after })}`);
   if (response.status === 204) return true;
+  const began = performance.now();
   const image = await createImageBitmap(await response.blob());
   if (!spot) {
     drawWhole(figure, image);
@@ -31,12 +32,13 @@ async function nextFrame() {
     render();
   }
   image.close();
+  await pause(2 * (performance.now() - began)); // Most of a slow link is left to the questions.
   return true;
 }
 
 function mark(x, y) {
   if (!shown || !canEdit()) return;
-  if (!spot) settle();
+  if (!spot) settle($('live'));
   const inside = (value) => Math.max(0, Math.min(value, 1));
   spot = { x: inside(x), y: inside(y) };
   Object.assign(marker.style, { left: `${100 * spot.x}%`, top: `${100 * spot.y}%` });

@@ -1,6 +1,6 @@
 // The status lines, undo and freeze, the panels and the keys.
 
-import { $, choice, enable, onPress, perform, sentence, setText } from './controls.js';
+import { $, choice, enable, isReady, onPress, perform, sentence, setText } from './controls.js';
 import './gallery.js';
 import { canEdit, changed, onChange, pollState, repeat, robot } from './link.js';
 import { isCorrecting, release } from './live.js';
@@ -14,7 +14,7 @@ const ANSWER_KEYS = { g: 'ground', 1: 'ground', o: 'obstacle', 2: 'obstacle', u:
 function advice({ link, state, heard }) {
   if (link === 'refused') return ['alarm', 'The token has changed. Open the address in the log.'];
   if (link === 'down') {
-    const age = heard ? ` for ${Math.round((Date.now() - heard) / 1000)} s` : '';
+    const age = heard ? ` for ${Math.round((Date.now() - heard) / 1000)}\u00a0s` : '';
     return ['alarm', `This page is stale: no reply${age}. Reconnecting…`];
   }
   if (link === 'connecting') return ['plain', 'Connecting…'];
@@ -23,7 +23,7 @@ function advice({ link, state, heard }) {
   if (state.frozen && state.new_terrain) return ['news', 'New terrain. Unfreeze to teach it.'];
   if (state.frozen) return ['good', 'Frozen for driving: no questions, no labels taken.'];
   if (state.new_terrain) return ['news', 'New terrain: it needs some more answers.'];
-  if (!state.ready) return ['plain', 'It needs to see both ground and an obstacle.'];
+  if (!state.ready) return ['plain', 'No mask until it knows both ground and obstacle. Sky is obstacle.'];
   if (state.enough) return ['good', 'It has enough. Check the live view, then freeze.'];
   return ['plain', 'Learning: more answers will help.'];
 }
@@ -71,7 +71,7 @@ addEventListener('keydown', (event) => {
   const button = buttonFor(event.key.toLowerCase());
   if (!button?.offsetParent) return;
   event.preventDefault(); // Or G, O and U would also work the gallery's filter.
-  if (!event.repeat) button.click();
+  if (!event.repeat && isReady(button, event.timeStamp)) button.click();
 });
 
 // A page that was out of sight knows nothing current.

@@ -16,7 +16,7 @@ export function drawWhole(figure, image) {
   canvas.width = image.width;
   canvas.height = image.height;
   canvas.getContext('2d').drawImage(image, 0, 0);
-  figure.style.setProperty('--shape', image.width / image.height);
+  figure.parentElement.style.setProperty('--shape', image.width / image.height);
 }
 
 // Fills `stage` with the two figures; returns a function that draws a picture in them.

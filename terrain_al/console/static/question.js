@@ -61,7 +61,7 @@ function choose(state) {
     shown = (patient ? open.slice(0, 1) : open).map((id) => pictures.get(id)).find(Boolean) ?? null;
     if (shown) {
       draw(shown);
-      settle();
+      settle($('question'));
     }
   }
   open.filter((id) => id !== shown?.id).slice(0, shown ? PREFETCHED : 1).forEach(fetchPicture);
@@ -77,6 +77,7 @@ function closed(state) {
 function idle(state) {
   if (state.frozen) return 'The model is frozen. Unfreeze it to go on teaching.';
   if (state.questions.length) return 'Loading the question…';
+  if (state.error) return 'No questions until the fault above is mended.';
   if (state.camera === 'none') return 'Questions start when the camera does.';
   return 'Nothing to ask now. Show the robot some new ground.';
 }
