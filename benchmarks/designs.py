@@ -21,15 +21,16 @@ from support.histograms import histograms
 from support.literal import table_1
 
 
-def large_pool(size: int) -> None:
+def large_pools(size: int) -> None:
     """Report the whole process's peak, so this runs before anything else has raised it."""
-    X = np.random.default_rng(0).dirichlet(np.ones(5), (size, 3)).reshape(size, 15)
-    start = time.process_time()
-    NPDOD().select(X, 100)
-    seconds = time.process_time() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    header = 'Linear NPDOD', 'CPU s', 'Peak MB of the process'
-    report([header, (f'100 of {size:,}, all different', seconds, peak)])
+    noise = np.random.default_rng(0).normal(size=(size, 15))  # The neighbour search's worst case.
+    rows: list[tuple] = [(f'Linear NPDOD, 100 of {size:,}', 'CPU s', 'Peak MB of the process')]
+    for name, X in ('histograms', histograms(size)), ('noise', noise):
+        start = time.process_time()
+        NPDOD().select(X, 100)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        rows.append((name, time.process_time() - start, peak))
+    report(rows)
 
 
 def against_dense(size: int) -> None:
@@ -57,6 +58,6 @@ if __name__ == '__main__':
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--quick', action='store_true', help='Pools a fifth of the size.')
     share = 5 if parser.parse_args().quick else 1
-    large_pool(100_000 // share)
+    large_pools(100_000 // share)
     against_dense(5000 // share)
     every_selector(5000 // share)

@@ -1,7 +1,7 @@
 """Exact nearest neighbours, with ties going to the lower index.
 
 Colour histograms repeat, and tie in distance, all the time. The libraries' searches break such ties
-differently from version to version, which would change a seeded session's questions.
+in no stated order, so here they only draw up a shortlist, which is then ranked exactly.
 """
 
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ import numpy as np
 
 _BLOCK = 2**19  # Elements in a temporary array: few enough to stay in the cache.
 _GROUPS = 128
+_TREE_ROWS = 2000
 
 
 def blocks(count: int, width: int, least: int = 1) -> Iterator[slice]:
@@ -38,7 +39,9 @@ def nearest_neighbours(X: np.ndarray, n_neighbors: int) -> np.ndarray:
     late = np.flatnonzero(place > p)
     found[order[late]] = order[(late - place[late])[:, None] + np.arange(p)]
     kept = np.sort(order[place <= p])
-    found[kept] = kept[_search(X[kept].astype(np.float64, copy=False), p)]
+    X = X[kept].astype(np.float64, copy=False)
+    search = _by_tree if _suits_a_tree(X, p) else _by_products
+    found[kept] = kept[search(X, p)]
     return found
 
 
@@ -51,7 +54,37 @@ def _sort_copies(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return order, np.arange(len(X)) - np.searchsorted(keys, keys)
 
 
-def _search(X: np.ndarray, p: int) -> np.ndarray:
+def _suits_a_tree(X: np.ndarray, p: int) -> bool:
+    """A k-d tree wins if few rows lie within twice the neighbours' distance, as in histograms."""
+    if len(X) < _TREE_ROWS:
+        return False
+    centred = X - X[0]
+    norms, step = np.einsum('ij,ij->i', centred, centred), len(X) // 16
+    squares = norms[::step, None] + norms - 2 * centred[::step] @ centred.T
+    near = squares <= 4 * np.partition(squares, p, axis=1)[:, p, None]
+    return bool(near.mean() * X.shape[1] < 1)
+
+
+def _by_tree(X: np.ndarray, p: int) -> np.ndarray:
+    """Shortlist by a k-d tree, asking again for more where the list ends in a tie."""
+    from scipy.spatial import cKDTree  # Slow to import, and small pools do without.
+
+    tree = cKDTree(X, leafsize=32, balanced_tree=False)
+    found = np.empty((len(X), p), np.intp)
+    waiting, count = tree.indices, p + 4
+    while len(waiting):
+        tied = []
+        for block in blocks(len(waiting), count):
+            distance, other = tree.query(X[waiting[block]], min(count, len(X)))
+            near = distance <= distance[:, p, None] * (1 + 1e-9)
+            rows = np.repeat(waiting[block], near.sum(axis=1))
+            found[waiting[block]] = _rank(X, rows, other[near], p)
+            tied.append(waiting[block][near[:, -1] & (count < len(X))])
+        waiting, count = np.concatenate(tied), 4 * count
+    return found
+
+
+def _by_products(X: np.ndarray, p: int) -> np.ndarray:
     """Shortlist by float32 products, with room for their rounding, then rank exactly."""
     m, d = X.shape
     centred = X - X.mean(axis=0)
@@ -79,10 +112,11 @@ def _search(X: np.ndarray, p: int) -> np.ndarray:
 
 
 def _rank(X: np.ndarray, row: np.ndarray, other: np.ndarray, p: int) -> np.ndarray:
-    """Return each row's p nearest among the pairs (row, other), which are sorted by row."""
+    """Return each row's p nearest among the pairs (row, other), which are grouped by row."""
     row, other = row[row != other], other[row != other]
     distance = np.concatenate(
         [np.square(X[row[b]] - X[other[b]]).sum(axis=1) for b in blocks(len(row), X.shape[1])]
     )
-    starts = np.flatnonzero(np.diff(row, prepend=-1))
-    return other[np.lexsort((other, distance, row))[starts[:, None] + np.arange(p)]]
+    first = np.diff(row, prepend=-1) != 0
+    order = np.lexsort((other, distance, np.cumsum(first)))
+    return other[order[np.flatnonzero(first)[:, None] + np.arange(p)]]

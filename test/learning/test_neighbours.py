@@ -6,12 +6,20 @@ from support import literal
 from support.histograms import histograms
 from support.pools import pools, quick
 
+from terrain_al.learning import neighbours
 from terrain_al.learning.neighbours import earlier_copies, nearest_neighbours
+
+
+@pytest.fixture(params=['tree', 'products'], scope='class')
+def either_search(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(neighbours, '_suits_a_tree', lambda X, p: request.param == 'tree')
+        yield
 
 
 @quick
 @given(pools(most=300), st.integers(1, 40))
-def test_neighbours_are_those_of_a_stable_sort(X, p):
+def test_neighbours_are_those_of_a_stable_sort(either_search, X, p):
     np.testing.assert_array_equal(nearest_neighbours(X, p), literal.neighbours(X, p))
 
 
@@ -27,9 +35,14 @@ def test_neighbours_are_those_of_a_stable_sort(X, p):
     ],
     ids=['plain', 'far off', 'huge', 'tiny', 'outliers', 'sorted'],
 )
-def test_the_float32_shortlist_loses_no_neighbour(spoil):
+def test_the_shortlist_loses_no_neighbour(either_search, spoil):
     X = spoil(histograms(1000))
     np.testing.assert_array_equal(nearest_neighbours(X, 10), literal.neighbours(X, 10))
+
+
+def test_large_pools_of_histograms_go_to_the_tree_and_noise_does_not():
+    assert neighbours._suits_a_tree(np.unique(histograms(5000), axis=0), 10)
+    assert not neighbours._suits_a_tree(np.random.default_rng(0).normal(size=(5000, 15)), 10)
 
 
 def test_copies_are_counted_by_value():

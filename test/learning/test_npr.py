@@ -27,7 +27,8 @@ def test_the_weights_are_those_of_equation_10(X, n, p, lambda1):
     Z, Y = X[:n], 2 * y[:n] - 1
     M = literal.reconstruction_matrix(X, p)
     w = np.linalg.inv(Z.T @ Z + lambda1 * X.T @ M @ X + 1e-3 * np.eye(X.shape[1])) @ Z.T @ Y
-    np.testing.assert_allclose(NPR(p, lambda1).fit(X, y).decision_function(X), X @ w, atol=1e-7)
+    model = NPR(p, lambda1, fit_intercept=False).fit(X, y)
+    np.testing.assert_allclose(model.decision_function(X), X @ w, atol=1e-7)
 
 
 def test_unlabelled_rows_turn_the_boundary_along_their_two_lines():
@@ -37,6 +38,10 @@ def test_unlabelled_rows_turn_the_boundary_along_their_two_lines():
     y[[39, 40]] = 1, 0
     assert NPR(1, lambda1=0).fit(X, y).score(X, truth) < 0.7
     assert NPR(1, lambda1=100, lambda2=0).fit(X, y).score(X, truth) == 1
+
+
+def test_the_boundary_need_not_pass_through_the_origin():
+    assert NPR().fit([[1], [2], [5], [6]], [0, -1, -1, 1]).predict([[2], [5]]).tolist() == [0, 1]
 
 
 def test_nan_is_refused_by_name():
