@@ -167,8 +167,8 @@ def _shaded_map(solids: Sequence[Solid]) -> np.ndarray:
             if z >= 0:
                 centre = round(x % LENGTH * MAP_SCALE * 8), round((y + BREADTH / 2) * MAP_SCALE * 8)
                 cv2.circle(light, centre, round(radius * MAP_SCALE * 8), 185, -1, shift=3)
-    light = cv2.GaussianBlur(light, (0, 0), 1.2)
-    shade = cv2.merge([light, light, light, np.full_like(light, 255)])
+    soft = cv2.GaussianBlur(light, (0, 0), 1.2)
+    shade = cv2.merge([soft, soft, soft, np.full_like(light, 255)])
     return cv2.multiply(ground, shade, scale=1 / 255)
 
 

@@ -4,6 +4,7 @@ import functools
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from terrain_al.logs.world_scene import BREADTH, LENGTH, path_y
 from terrain_al.vision.classes import OBSTACLE, SKY
@@ -45,12 +46,12 @@ def _rough(rng: np.random.Generator, shape: tuple[int, int], x: float, y: float)
     return 0.45 * fine + 0.7 * middle + 0.5 * coarse
 
 
-def _mix(first: object, second: object, share: np.ndarray) -> np.ndarray:
+def _mix(first: ArrayLike, second: ArrayLike, share: np.ndarray) -> np.ndarray:
     start, end = np.asarray(first, np.float32), np.asarray(second, np.float32)
     return start + (end - start) * np.clip(share, 0, 1).astype(np.float32)[..., None]
 
 
-def _bgra(bgr: np.ndarray, alpha: object = 0) -> np.ndarray:
+def _bgra(bgr: np.ndarray, alpha: ArrayLike = 0) -> np.ndarray:
     picture = cv2.cvtColor(cv2.convertScaleAbs(bgr), cv2.COLOR_BGR2BGRA)
     picture[..., 3] = alpha
     return picture

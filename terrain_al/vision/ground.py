@@ -162,7 +162,7 @@ class Scanner:
 
     def _ends(self, mask: np.ndarray, mount: Mount, view: View) -> np.ndarray:
         """Return, for each beam, the range of the nearest pixel that is not ground, or inf."""
-        other = cv2.compare(mask[:: self._step, :: self._step], GROUND, cv2.CMP_NE)
+        other = (mask[:: self._step, :: self._step] != GROUND).view(np.uint8)
         other &= self._seen
         if cv2.countNonZero(other) == self._area or (
             not view.near.any() and self._covers_origin(other, mount)
