@@ -80,5 +80,8 @@ def learning_status(snapshot: Snapshot, session_path: object) -> DiagnosticStatu
 
 def scan_status(pipeline: Pipeline, *, silent: bool) -> DiagnosticStatus:
     """Return what the scan lacks."""
-    missing = 'the camera is silent' if silent else pipeline.navigation.missing()
+    if silent or pipeline.refusal:
+        missing = 'the camera is silent' if silent else 'frames are refused'
+    else:
+        missing = pipeline.navigation.missing()
     return status('scan', WARN, f'no scan: {missing}') if missing else status('scan', OK, 'running')

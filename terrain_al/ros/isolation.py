@@ -17,18 +17,24 @@ from terrain_al.errors import TerrainError
 
 _DOMAINS = range(102, 215)  # Robots keep out of these: their UDP ports are Linux's ephemeral ones.
 _PR_SET_PDEATHSIG = 1
+# With larger messages, Fast DDS 2.14 cuts short each one whose 60th byte from the end is 128,
+# taking that for its own statistics trailer: one frame in 256 would be lost.
 _PROFILE = """<?xml version="1.0" encoding="UTF-8"?>
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>
       <transport_id>memory</transport_id>
       <type>SHM</type>
-      <maxMessageSize>8388608</maxMessageSize>
+      <maxMessageSize>65500</maxMessageSize>
       <segment_size>{segment_size}</segment_size>
+      <port_queue_capacity>4096</port_queue_capacity>
     </transport_descriptor>
   </transport_descriptors>
   <participant profile_name="isolated" is_default_profile="true">
     <rtps>
+      <builtin><discovery_config>
+        <leaseAnnouncement><sec>0</sec><nanosec>300000000</nanosec></leaseAnnouncement>
+      </discovery_config></builtin>
       <userTransports><transport_id>memory</transport_id></userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
     </rtps>

@@ -17,6 +17,7 @@ from terrain_al.ros.complaints import one_line
 from terrain_al.ros.navigation_settings import NavigationSettings
 from terrain_al.ros.parameters import Overrides
 from terrain_al.ros.pipeline import AllSettings, Pipeline
+from terrain_al.ros.process import ros_home
 from terrain_al.ros.settings import NodeSettings
 from terrain_al.session.config import Config
 
@@ -86,8 +87,7 @@ class TerrainNode(LifecycleNode):
         )
 
     def _find_session(self) -> Path:
-        home = Path(os.environ.get('ROS_HOME') or '~/.ros', 'terrain_al')
-        default = home / self.get_namespace().strip('/') / f'{self.get_name()}.db'
+        default = ros_home() / f'terrain_al{self.get_fully_qualified_name()}.db'
         return Path(os.path.expanduser(self._settings.node.session or default)).absolute()
 
     def _survive_invalid_transitions(self) -> None:

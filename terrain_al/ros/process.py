@@ -1,11 +1,14 @@
 """The life of a node's process: start, spin, and a quiet end."""
 
 import gc
+import os
 import signal
 import sys
+import tempfile
 import threading
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from terrain_al.errors import TerrainError
@@ -19,6 +22,11 @@ _SWITCH_INTERVAL = 0.0001
 
 class Finished(Exception):
     """Raised by a node's callback when its work is done."""
+
+
+def ros_home() -> Path:
+    """Return the folder in which ROS keeps a user's files."""
+    return Path(os.path.expanduser(os.environ.get('ROS_HOME') or '~/.ros'))
 
 
 def require_ros() -> None:
@@ -56,10 +64,22 @@ def _start_ros() -> None:
     import rclpy
     from rclpy.signals import SignalHandlerOptions
 
+    arguments = sys.argv if _can_log() else [*sys.argv, '--ros-args', '--disable-external-lib-logs']
     try:
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         raise TerrainError(' '.join(str(error).split())) from error
+
+
+def _can_log() -> bool:
+    """Whether ROS can write its log file. On a read-only or full disk it would refuse to start."""
+    folder = os.path.expanduser(os.environ.get('ROS_LOG_DIR') or ros_home() / 'log')
+    try:
+        os.makedirs(folder, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
 
 
 def _spin(node: Any) -> None:

@@ -4,7 +4,6 @@ import math
 import time
 
 import numpy as np
-from rclpy.duration import Duration
 from rclpy.node import Node
 from std_msgs.msg import Header
 from visualization_msgs.msg import ImageMarker
@@ -18,7 +17,7 @@ from terrain_al.session.session import Session
 from terrain_al.session.worker import Snapshot, Worker
 from terrain_al.vision.drawing import query_card
 
-_SETTLE_SECONDS = 2.0  # Time for a reader that has received a marker to take it, too.
+_SETTLE_SECONDS = 4.0  # Long enough for DDS to send a lost acknowledgement again.
 
 
 class Questions:
@@ -42,8 +41,7 @@ class Questions:
 
     def repeat(self) -> None:
         """Send the open questions again, for viewers that keep no history."""
-        settled = time.monotonic() - self._last_closed > _SETTLE_SECONDS
-        if settled and self._markers.wait_for_all_acked(Duration(nanoseconds=1)):
+        if time.monotonic() - self._last_closed > _SETTLE_SECONDS:
             self._forget_closed()
         self._send()
 

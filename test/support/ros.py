@@ -35,7 +35,7 @@ from terrain_al.experiments.operator import answer_from  # noqa: E402
 from terrain_al.ros import isolation, qos  # noqa: E402
 from terrain_al.ros.messages import from_marker, stamp_ns, to_image  # noqa: E402
 
-TIMEOUT = 90  # Seconds. Only a failing test waits this long.
+TIMEOUT = 60  # Seconds. Only a failing test waits this long.
 
 
 class Process:
