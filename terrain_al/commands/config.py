@@ -4,6 +4,7 @@ import dataclasses
 from argparse import Namespace
 from typing import Any
 
+from terrain_al.errors import InputError
 from terrain_al.session.config import PRESETS, Config
 from terrain_al.session.session import Session
 
@@ -25,6 +26,8 @@ def open_session(args: Namespace, *, read_only: bool) -> Session:
     if args.session.is_file() and args.session.stat().st_size:
         with Session(args.session, read_only=True) as session:
             stored = session.config
+            if session.frozen and not read_only and config_from(args, stored) != stored:
+                raise InputError(f'{args.session} is frozen: unfreeze it to change its settings')
     return Session(args.session, config_from(args, stored), read_only=read_only)
 
 

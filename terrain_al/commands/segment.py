@@ -34,7 +34,9 @@ def run(args: Namespace) -> None:
             faults = Counter(_in_threads(work, frames, args.jobs))
     for fault, count in faults.items():
         if fault:
-            logging.getLogger(__name__).warning('%d masks are all unknown: %s', count, fault)
+            logging.getLogger(__name__).warning(
+                '%d of the masks left all unknown: %s', count, fault
+            )
     print(f'Wrote {faults.total()} masks to {args.out}: 0 unknown, 1 ground, 2 obstacle.')
 
 

@@ -66,6 +66,6 @@ def _lost_its_middle(jpeg: bytes, end: int, image: np.ndarray) -> bool:
     """Tell whether the data ran out before the last block, as when a USB camera drops packets."""
     if (image[-1, -4:] != 128).any():  # Blocks without data come out mid-grey.
         return False
-    # Filler changes the picture only if the decoder was still short of data.
-    filled = jpeg[:end] + bytes(64) + _END_OF_JPEG
+    # A few blocks of filler change the picture only if the decoder was short of data.
+    filled = jpeg[:end] + bytes(2048) + _END_OF_JPEG
     return Image.open(io.BytesIO(filled)).tobytes() != Image.open(io.BytesIO(jpeg)).tobytes()

@@ -1,0 +1,109 @@
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pytest
+from support.cameras import encoded, raw_message
+from support.logs import BAG_KINDS, record_bag, small_frames
+
+from terrain_al import InputError
+from terrain_al.logs.reader import open_log
+
+pytest.importorskip('rosbags')
+PIXELS = [frame.bgr for frame in small_frames()]
+
+
+def storage_of(bag):
+    return bag if bag.is_file() else next(path for path in bag.iterdir() if path.suffix != '.yaml')
+
+
+def pixels_of(log):
+    return [frame.bgr for frame in log]
+
+
+@pytest.mark.parametrize('kind', BAG_KINDS)
+@pytest.mark.parametrize('items', [PIXELS, [*map(encoded, PIXELS)]], ids=['raw', 'compressed'])
+def test_every_kind_of_bag_is_read_as_a_folder_or_a_file(tmp_path, kind, items):
+    bag = record_bag(tmp_path / 'run', kind, {'/camera': items})
+    for path in bag, storage_of(bag):
+        log = open_log(path)
+        assert (log.name, len(log), log.labelled, log.rate) == ('run', 3, False, 20)
+        assert np.array_equal(pixels_of(log), PIXELS)
+        assert [frame.stamp_ns for frame in log] == [7_000_000_000, 7_050_000_000, 7_100_000_000]
+
+
+@pytest.mark.parametrize('kind', BAG_KINDS)
+def test_any_name_will_do(tmp_path, kind):
+    storage = storage_of(record_bag(tmp_path / 'run', kind, {'/camera': PIXELS}))
+    path = storage.rename(tmp_path / f'été #2 100%25?{storage.suffix.upper()}')
+    assert np.array_equal(pixels_of(open_log(path)), PIXELS)
+
+
+@pytest.mark.parametrize('kind', BAG_KINDS)
+def test_a_folder_of_parts_without_metadata_is_one_log(tmp_path, kind):
+    (tmp_path / 'split').mkdir()
+    for number, part in (10, PIXELS[2:]), (2, PIXELS[:2]):
+        storage = storage_of(record_bag(tmp_path / f'run_{number}', kind, {'/camera': part}))
+        storage.rename(tmp_path / 'split' / storage.name)
+    assert np.array_equal(pixels_of(open_log(tmp_path / 'split')), PIXELS)
+
+
+def test_a_humble_bag_without_type_definitions_is_read(tmp_path):
+    bag = record_bag(tmp_path / 'run', 'sqlite3', {'/camera': PIXELS})
+    with closing(sqlite3.connect(storage_of(bag))) as database:
+        database.executescript('DROP TABLE message_definitions; UPDATE schema SET schema_version=3')
+    assert np.array_equal(pixels_of(open_log(bag)), PIXELS)
+
+
+def test_several_image_topics_are_listed_until_one_is_chosen(tmp_path):
+    bag = record_bag(tmp_path / 'run', 'mcap', {'/left': PIXELS[:1], '/right': PIXELS[1:]})
+    for topic, cause in (None, 'several image topics'), ('/rear', 'no image topic /rear'):
+        with pytest.raises(InputError, match=f'{cause}: give --topic one of /left, /right'):
+            open_log(bag, topic)
+    assert np.array_equal(pixels_of(open_log(bag, 'right')), PIXELS[1:])
+
+
+def test_a_bag_without_images_is_refused(tmp_path):
+    with pytest.raises(InputError, match='no Image or CompressedImage'):
+        open_log(record_bag(tmp_path / 'run', 'ros1', {}))
+
+
+@pytest.mark.parametrize('kind', BAG_KINDS)
+@pytest.mark.parametrize('kept', [0, 0.1, 0.5, 0.97])
+def test_a_truncated_bag_is_named_with_its_repair(tmp_path, kind, kept):
+    bag = record_bag(tmp_path / 'run', kind, {'/camera': PIXELS * 5})
+    storage = storage_of(bag)
+    storage.write_bytes(storage.read_bytes()[: int(kept * storage.stat().st_size)])
+    for path in bag, storage:
+        with pytest.raises(InputError, match=r'truncated or damaged .*(reindex|recover)'):
+            list(open_log(path))
+
+
+def test_a_corrupt_frame_is_skipped_with_a_warning(tmp_path, caplog):
+    items = [encoded(PIXELS[0]), encoded(PIXELS[1])[:99], encoded(PIXELS[2])]
+    log = open_log(record_bag(tmp_path / 'run', 'mcap', {'/camera': items}))
+    assert [frame.name for frame in log] == ['000000', '000002']
+    assert 'frame 1 of /camera: the image is truncated' in caplog.text
+
+
+def test_a_depth_topic_is_refused_with_one_message(tmp_path, caplog):
+    depth = raw_message(PIXELS[0], 'mono16')
+    depth.encoding = '16UC1'
+    with pytest.raises(InputError, match='depth image'):
+        list(open_log(record_bag(tmp_path / 'run', 'mcap', {'/depth': [depth] * 40})))
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(('name', 'end'), [('spot_raw', ''), ('spot_compressed', '/compressed')])
+def test_a_real_robots_bags_are_read(data, name, end):
+    bag = data / 'bags' / f'{name}.bag'
+    for camera, shape, grey in [
+        ('hand_color', (480, 640, 3), False),
+        ('frontleft', (480, 640, 3), True),
+        ('hand_mono', (171, 224, 3), True),
+    ]:
+        [bgr] = pixels_of(open_log(bag, f'/spot/camera/{camera}/image{end}'))
+        assert bgr.shape == shape and bgr.any()
+        assert (bgr == bgr[..., :1]).all() == grey
+    with pytest.raises(InputError, match='depth image'):
+        list(open_log(bag, f'/spot/depth/frontleft/image{end}'))
