@@ -151,7 +151,7 @@ class Scanner:
             close = max(1.5 * _median(near[visible]), mount.height)
             ahead = visible & (near <= min(close, range_max))
             through = ahead & (far >= range_max)
-            if through.any():
+            if through.any() and range_max > CONTACT:
                 clear = np.where(through, np.float32(np.inf), np.float32(np.nan))
                 range_min = max(float(near.min()), CONTACT)
                 return View(near, far, ahead, clear, range_min, range_max)
@@ -164,9 +164,7 @@ class Scanner:
         """Return, for each beam, the range of the nearest pixel that is not ground, or inf."""
         other = (mask[:: self._step, :: self._step] != GROUND).view(np.uint8)
         other &= self._seen
-        if cv2.countNonZero(other) == self._area or (
-            not view.near.any() and self._covers_origin(other, mount)
-        ):
+        if cv2.countNonZero(other) == self._area:
             return np.zeros(BEAMS, np.float32)
         outlines = cv2.findContours(other, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
         outlines = [outline for outline in outlines if len(outline) > _SPECK_PIXELS]
@@ -177,20 +175,27 @@ class Scanner:
         counts = np.array([len(outline) for outline in outlines])
         large = np.add.reduceat(slant, counts.cumsum() - counts) * self._pixel > _SPECK_METRES
         ranges = np.sqrt(x * x + y * y)
-        close = np.flatnonzero((ranges < view.range_max) & large.repeat(counts))
+        solid = large.repeat(counts)
+        close = np.flatnonzero((ranges < view.range_max) & solid)
         at, ranges = _as_beam(x[close], y[close]), ranges[close]
+        if view.range_min == CONTACT and large.any():  # The origin itself is in view.
+            inside = _surrounds_origin(x[solid], y[solid], counts[large])
+            if inside or (ranges < CONTACT).any():
+                return np.zeros(BEAMS, np.float32)
         # Close to the origin one pixel is wider than a beam.
         half = slant[close] * (0.75 * self._pixel / ANGLE_STEP) / np.maximum(ranges, CONTACT)
         first = np.rint(at - half).astype(int)
         pixel, beam = _spread(first, np.rint(at + half).astype(int) - first + 1)
         return _nearest(beam, ranges[pixel])
 
-    def _covers_origin(self, other: np.ndarray, mount: Mount) -> bool:
-        """Tell whether the beams start inside something, which its outline would not show."""
-        towards = -np.array([mount.x, mount.y, mount.height]) @ mount.rotation()
-        rays = self._rays.reshape(*other.shape, 3)[::_BORDER_SPACING, ::_BORDER_SPACING]
-        row, column = np.unravel_index(np.nanargmax(rays @ towards), rays.shape[:2])
-        return bool(other[row * _BORDER_SPACING :, column * _BORDER_SPACING :][:3, :3].all())
+
+def _surrounds_origin(x: np.ndarray, y: np.ndarray, counts: np.ndarray) -> bool:
+    """Tell whether the beams start inside something, given outlines of `counts` points each."""
+    points, ends = x + 1j * y, counts.cumsum()
+    following = np.arange(1, len(points) + 1)
+    following[ends - 1] = ends - counts
+    winding = np.angle(points[following] * points.conj()).sum()
+    return bool(abs(winding) > math.pi)
 
 
 def _as_beam(x: np.ndarray, y: np.ndarray) -> np.ndarray:

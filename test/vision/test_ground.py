@@ -1,6 +1,7 @@
 import dataclasses
 import math
 
+import cv2
 import numpy as np
 import pytest
 
@@ -18,6 +19,7 @@ from terrain_al.vision.ground import (
     Scanner,
     default_range_max,
 )
+from terrain_al.vision.ground_grid import Grid
 
 PINHOLE = Lens.pinhole(640, 480, math.radians(80))
 LENSES = {
@@ -210,3 +212,33 @@ def test_a_speck_of_2_cm_is_noise_and_a_stone_of_6_cm_is_not():
         mask = Renderer([stone], PINHOLE).render(Pose(), MOUNT)[1]
         assert (mask[300:] == OBSTACLE).sum() > 30
         assert np.isfinite(scanner.scan(mask, MOUNT, 4.0).ranges).any() == seen
+
+
+@pytest.mark.parametrize('seed', range(40))
+def test_no_beam_passes_a_pixel_that_is_not_ground_or_leaves_the_image(seed):
+    """The literal scan projects every pixel, for any mount, lens and mask."""
+    rng = np.random.default_rng(seed)
+    lens = LENSES[rng.choice(['pinhole', 'small', 'plumb_bob', 'fisheye'])]
+    mount = Mount(*rng.uniform((0.2, -0.1, -3, -3, -0.3, -0.3), (1.5, 1.5, 3, 3, 0.3, 0.3)))
+    mask, reach = open_ground(lens), default_range_max(mount.height)
+    for centre in rng.uniform(0, mask.shape[::-1], (4, 2)).astype(int).tolist():
+        cv2.circle(mask, centre, lens.width // 8, int(rng.choice([UNKNOWN, OBSTACLE])), -1)
+    scan = Scanner(lens).scan(mask, mount, reach)
+    finite = scan.ranges[np.isfinite(scan.ranges)]
+    assert not np.isnan(scan.ranges).all()
+    assert (finite >= np.float32(scan.range_min)).all() and (finite < scan.view.range_max).all()
+
+    rays = lens.rays() @ mount.rotation().T
+    x, y, z = rays[(rays[..., 2] < 0) & (mask != GROUND)].T
+    points = complex(mount.x, mount.y) - (x + 1j * y) * mount.height / z
+    points = points[(np.abs(points) < 0.97 * scan.view.range_max) & (np.abs(points) > 0.1)]
+    beams = np.rint((np.angle(points) - BEARINGS[0]) / ANGLE_STEP).astype(int) % BEAMS
+    assert (scan.ranges[beams] <= np.abs(points) * 1.03 + 0.01).all()
+
+    grid = Grid(reach)
+    y, x = (np.array(np.nonzero(grid.draw(scan) == 0)) + 0.5) * grid.resolution - grid.half
+    free = np.column_stack([x - mount.x, y - mount.y, np.full_like(x, -mount.height)])
+    if len(free) and lens.model == 'plumb_bob' and not lens.distortion:
+        right, down, forward = (free @ mount.rotation()).T
+        assert (np.abs(right / forward) * lens.fx < 0.52 * lens.width).all()
+        assert (np.abs(down / forward) * lens.fy < 0.52 * lens.height).all()
