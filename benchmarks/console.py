@@ -24,6 +24,8 @@ from terrain_al import Config, Session
 from terrain_al.experiments.operator import answer_from
 from terrain_al.logs.log import Frame
 from terrain_al.logs.world import WorldLog
+from terrain_al.session.pool import WINDOWS_PER_FRAME
+from terrain_al.vision.frames import resize_mask
 from terrain_al.vision.windows import Box
 
 sys.path.insert(0, str(Path(__file__).parent.parent / 'test'))
@@ -65,16 +67,24 @@ def taught(path: Path, frames: list[Frame], pool: int, labels: int) -> Session:
     return session
 
 
+def shifted(frames: list[Frame], pool: int) -> Iterator[Frame]:
+    """Yield enough different frames to fill a pool, without rendering them all."""
+    for index in range(pool // WINDOWS_PER_FRAME):
+        shift, frame = 640 * index * WINDOWS_PER_FRAME // pool, frames[index % len(frames)]
+        yield Frame(frame.name, np.roll(frame.bgr, shift, 1), np.roll(frame.truth, shift, 1))
+
+
 @contextlib.contextmanager
-def camera(served: Served, frames: list[np.ndarray]) -> Iterator[None]:
+def camera(served: Served, frames: list[Frame], size: tuple[int, int]) -> Iterator[None]:
     """Mask and show frames at 30 Hz, and offer them to the pool, as the node does."""
     done = threading.Event()
+    scaled = [(cv2.resize(f.bgr, size), resize_mask(f.truth, size[::-1])) for f in frames]
 
     def run() -> None:
-        for bgr in itertools.cycle(frames):
+        for bgr, truth in itertools.cycle(scaled):
             due = time.monotonic() + 1 / 30
             served.show(bgr)
-            served.worker.offer(bgr)
+            served.worker.offer(bgr, truth)
             if done.wait(due - time.monotonic()):
                 return
 
@@ -87,12 +97,13 @@ def camera(served: Served, frames: list[np.ndarray]) -> Iterator[None]:
         thread.join()
 
 
-def measure(tab: Tab, frames: list[Frame], answers: int) -> list[float]:
+def measure(tab: Tab, served: Served, answers: int) -> list[float]:
     """Return the median and the worst wait for a question, then the gallery's medians, in ms."""
     questions, pages, openings = [], [], []
     for _ in range(answers):
-        tab.question()
-        questions.append(tab.page.evaluate(_TIME, ['', tab.judge(frames)[0]]))
+        shown = tab.question()
+        query = next(query for query in served.worker.snapshot.queries if query.id == shown)
+        questions.append(tab.page.evaluate(_TIME, ['', answer_from(query.tag, query)[0]]))
     tab.question()
     for _ in range(3):
         pages.append(tab.page.evaluate(_TIME, ['#later', '']))
@@ -104,20 +115,19 @@ def measure(tab: Tab, frames: list[Frame], answers: int) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument('--answers', type=int, default=15, help='timed answers in each case')
+    parser.add_argument('--answers', type=int, default=11, help='timed answers in each case')
     answers = parser.parse_args().answers
-    frames = list(WorldLog(frames=40))
+    frames = list(WorldLog(frames=20))
     rows = [['Case', 'Pool', 'Next question, ms', 'Worst', 'Gallery page, ms', 'Open a label, ms']]
     with open_browser() as browser, tempfile.TemporaryDirectory() as folder:
         for name, (size, pool, labels) in CASES.items():
-            scaled = [Frame(frame.name, cv2.resize(frame.bgr, size)) for frame in frames]
             session = taught(Path(folder, f'{labels}.db'), frames, pool, labels)
             with (
-                contextlib.closing(Served(session, scaled)) as served,
-                camera(served, [frame.bgr for frame in scaled]),
+                contextlib.closing(Served(session, shifted(frames, pool))) as served,
+                camera(served, frames, size),
             ):
                 tab = Tab(browser, served.address, DESKTOP)
-                times = measure(tab, frames, answers)
+                times = measure(tab, served, answers)
                 tab.page.close()
                 rows.append([name, served.worker.snapshot.status.pool, *map(round, times)])
     report(rows)

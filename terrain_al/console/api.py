@@ -89,6 +89,11 @@ class Api:
             web.get('/{token}/{name:[^/]*}', self._file),
         ]
 
+    def close(self) -> None:
+        """Withdraw the commands still waiting, which can no longer be acknowledged."""
+        for command in self._commands.values():
+            command.cancel()
+
     async def _add_slash(self, request: web.Request) -> web.Response:
         raise web.HTTPFound(request.path + '/')
 

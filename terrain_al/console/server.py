@@ -114,6 +114,7 @@ class Console:
         for handler in handlers:
             handler.cancel()
         await asyncio.gather(*handlers, return_exceptions=True)
+        api.close()
         await runner.cleanup()
 
     @web.middleware
@@ -131,6 +132,11 @@ class Console:
             raise web.HTTPConflict(text=str(error)) from None
         except StoreError as error:
             raise web.HTTPInsufficientStorage(text=str(error)) from None
+        except web.HTTPException:
+            raise
+        except Exception as error:
+            _log.exception('the console could not serve a request')
+            raise web.HTTPInternalServerError(text=f'that failed: {error!r}; see the log') from None
 
 
 async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:

@@ -146,7 +146,7 @@ def test_on_a_full_disk_it_says_so_and_keeps_the_question(served, visit, monkeyp
         patch.setattr(Database, 'transaction', full)
         tab.page.keyboard.press('g')
         tab.says('Answers are not being saved', '#advice')
-        tab.says('Answers are not being saved', '#message')
+        tab.says('That was not saved', '#message')
     assert tab.answer('ground') == question
     tab.says('No mask until', '#advice')
 

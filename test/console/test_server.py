@@ -5,7 +5,7 @@ import threading
 import pytest
 from support.console import TOKEN, Client, until, world
 
-from terrain_al import InputError
+from terrain_al import InputError, Session
 from terrain_al.console.server import MAX_BODY, MAX_CONNECTIONS, Console
 from terrain_al.console.settings import ConsoleSettings
 
@@ -95,6 +95,15 @@ def test_a_client_that_never_reads_holds_up_neither_others_nor_the_stop(served, 
         served.console.stop()
     assert 'console' not in [thread.name for thread in threading.enumerate()]
     assert caplog.text == ''
+
+
+def test_an_unforeseen_fault_is_named_to_the_operator_and_logged(served, monkeypatch, caplog):
+    monkeypatch.setattr(Session, 'undo', lambda _: 1 / 0)
+    reply = served.command('undo')
+    assert reply.status == 500
+    assert 'ZeroDivisionError' in reply.text
+    assert 'ZeroDivisionError' in caplog.text
+    assert TOKEN not in caplog.text
 
 
 def test_the_port_is_free_again_after_a_stop(served):

@@ -34,7 +34,9 @@ export function onPress(button, action) {
   readyAt.set(button, 0);
   // A finger may go down on one question and come up on the next, so a press dates from its start.
   let downAt = 0;
-  button.addEventListener('pointerdown', (event) => { downAt = event.timeStamp; });
+  button.addEventListener('pointerdown', (event) => {
+    downAt = event.timeStamp;
+  });
   button.addEventListener('click', (event) => {
     const began = (event.detail && downAt) || event.timeStamp;
     downAt = 0;
@@ -44,8 +46,9 @@ export function onPress(button, action) {
 
 // Puts answer buttons at the start of `group`; returns a function that enables or disables them.
 export function answerButtons(group, action, words = ['ground', 'obstacle', 'unknown']) {
-  const buttons = [...$('answer-buttons').content.cloneNode(true).children]
-    .filter((button) => words.includes(button.value));
+  const buttons = [...$('answer-buttons').content.cloneNode(true).children].filter((button) =>
+    words.includes(button.value),
+  );
   group.prepend(...buttons);
   buttons.forEach((button) => onPress(button, () => action(button.value)));
   return (enabled) => buttons.forEach((button) => enable(button, enabled));
@@ -80,7 +83,8 @@ export async function perform(command, done = () => {}) {
     say(await send(command));
     done();
   } catch (error) {
-    say(error.message, { alarm: true });
+    // What is wrong with the disk is told at the top of the page, for as long as it lasts.
+    say(error.status === 507 ? 'that was not saved' : error.message, { alarm: true });
   }
   clearTimeout(slow);
   robot.sending = false;

@@ -7,7 +7,9 @@ import { loadPicture, windowView } from './picture.js';
 const DOUBTED = 0.5;
 
 const draw = windowView($('editor-stage'));
-const enableAnswers = answerButtons($('editor-answers'), (answer) => edit({ do: 'answer', answer }));
+const enableAnswers = answerButtons($('editor-answers'), (answer) =>
+  edit({ do: 'answer', answer }),
+);
 let tiles = new Map(); // By thumbnail address.
 let page = 0;
 let listed = '';
@@ -40,6 +42,11 @@ async function refresh() {
   $('tiles').replaceChildren(...tiles.values());
   if ($('tiles').contains(focused)) focused.focus({ preventScroll: true });
   return true;
+}
+
+function turnTo(wanted) {
+  page = Math.max(0, wanted);
+  changed();
 }
 
 function tile(run, { id, answer, doubt }) {
@@ -88,7 +95,7 @@ onChange(() => {
 });
 onPress($('delete'), () => edit({ do: 'delete' }));
 $('close').addEventListener('click', close);
-$('filter').addEventListener('change', () => { page = 0; });
-$('earlier').addEventListener('click', () => { page = Math.max(0, page - 1); });
-$('later').addEventListener('click', () => { page += 1; });
+$('filter').addEventListener('change', () => turnTo(0));
+$('earlier').addEventListener('click', () => turnTo(page - 1));
+$('later').addEventListener('click', () => turnTo(page + 1));
 repeat(refresh);

@@ -6,7 +6,7 @@ const COMMAND_TRIES = 3;
 
 // link: 'connecting', 'up', 'down' or 'refused'. state: the last that the robot sent.
 export const robot = { link: 'connecting', state: null, heard: 0, sending: false };
-const listeners = [];
+const events = new EventTarget();
 
 export class Refusal extends Error {
   constructor(status, text) {
@@ -17,8 +17,8 @@ export class Refusal extends Error {
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export const randomKey = () => crypto.getRandomValues(new Uint32Array(2)).join('-');
-export const onChange = (listener) => listeners.push(listener);
-export const changed = () => listeners.forEach((listener) => listener());
+export const onChange = (listener, options) => events.addEventListener('change', listener, options);
+export const changed = () => events.dispatchEvent(new Event('change'));
 export const canEdit = () => robot.link === 'up' && !robot.sending && !robot.state.frozen;
 
 export async function request(address, { timeout = 15000, ...options } = {}) {
@@ -27,18 +27,25 @@ export async function request(address, { timeout = 15000, ...options } = {}) {
   return response;
 }
 
-// Runs `step` again and again while the page is on a screen. It returns whether it did anything.
+// Runs `step` again and again while the page is on a screen, resting until the next change
+// whenever it returns false.
 export async function repeat(step) {
   for (;;) {
-    const worked = !document.hidden && await step().catch(() => pause(RETRY_MS));
-    if (!worked) await pause(100);
+    const change = new Promise((resolve) => onChange(resolve, { once: true }));
+    try {
+      if (document.hidden || !(await step())) await change;
+    } catch {
+      await pause(RETRY_MS);
+    }
   }
 }
 
 export async function pollState() {
   const after = robot.link === 'up' ? robot.state.tag : '';
   try {
-    robot.state = await (await request(`state?after=${after}`, { timeout: POLL_TIMEOUT_MS })).json();
+    robot.state = await (
+      await request(`state?after=${after}`, { timeout: POLL_TIMEOUT_MS })
+    ).json();
     robot.link = 'up';
     robot.heard = Date.now();
     return true;

@@ -58,7 +58,8 @@ function correct(answer) {
 
 function render() {
   const { state, link } = robot;
-  const stale = !shown || link !== 'up' || state.camera !== 'live' || Date.now() - shown.time > STALE_MS;
+  const stale =
+    !shown || link !== 'up' || state.camera !== 'live' || Date.now() - shown.time > STALE_MS;
   let note = state?.fault ? sentence(state.fault) : '';
   if (stale) note = shown ? 'Stale picture' : 'No picture yet';
   if (spot) note = 'Held: what is the marked spot?';
@@ -71,7 +72,8 @@ function render() {
 
 figure.addEventListener('pointerdown', (event) => {
   const box = figure.getBoundingClientRect();
-  if (event.button === 0) mark((event.clientX - box.x) / box.width, (event.clientY - box.y) / box.height);
+  if (event.button === 0)
+    mark((event.clientX - box.x) / box.width, (event.clientY - box.y) / box.height);
 });
 figure.addEventListener('keydown', (event) => {
   if (!(event.key in ARROWS)) return;

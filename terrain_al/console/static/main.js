@@ -6,9 +6,21 @@ import { canEdit, changed, onChange, pollState, repeat, robot } from './link.js'
 import { isCorrecting, release } from './live.js';
 import { forgetAnswered } from './question.js';
 
-const LINKS = { connecting: 'Connecting', up: 'Link up', down: 'Link lost', refused: 'Wrong token' };
+const LINKS = {
+  connecting: 'Connecting',
+  up: 'Link up',
+  down: 'Link lost',
+  refused: 'Wrong token',
+};
 const CAMERAS = { none: 'No camera', stale: 'Camera stopped', live: 'Camera live' };
-const ANSWER_KEYS = { g: 'ground', 1: 'ground', o: 'obstacle', 2: 'obstacle', u: 'unknown', 3: 'unknown' };
+const ANSWER_KEYS = {
+  g: 'ground',
+  1: 'ground',
+  o: 'obstacle',
+  2: 'obstacle',
+  u: 'unknown',
+  3: 'unknown',
+};
 
 // The one thing that the operator most needs to know, and its tone.
 function advice({ link, state, heard }) {
@@ -20,10 +32,12 @@ function advice({ link, state, heard }) {
   if (link === 'connecting') return ['plain', 'Connecting…'];
   if (state.error) return ['alarm', sentence(state.error)];
   if (state.fault) return ['alarm', sentence(state.fault)];
+  if (state.camera === 'stale') return ['alarm', 'The camera has stopped, so there is no mask.'];
   if (state.frozen && state.new_terrain) return ['news', 'New terrain. Unfreeze to teach it.'];
   if (state.frozen) return ['good', 'Frozen for driving: no questions, no labels taken.'];
   if (state.new_terrain) return ['news', 'New terrain: it needs some more answers.'];
-  if (!state.ready) return ['plain', 'No mask until it knows both ground and obstacle. Sky is obstacle.'];
+  if (!state.ready)
+    return ['plain', 'No mask until it knows both ground and obstacle. Sky is obstacle.'];
   if (state.enough) return ['good', 'It has enough. Check the live view, then freeze.'];
   return ['plain', 'Learning: more answers will help.'];
 }
@@ -47,10 +61,13 @@ onChange(() => {
 });
 
 onPress($('undo'), () => perform({ do: 'undo', run: robot.state.run }, forgetAnswered));
-onPress($('freeze'), () => perform({ do: 'freeze', run: robot.state.run, frozen: !robot.state.frozen }));
+onPress($('freeze'), () =>
+  perform({ do: 'freeze', run: robot.state.run, frozen: !robot.state.frozen }),
+);
 choice($('panels'), (panel) => {
   document.body.dataset.panel = panel;
   release();
+  changed();
 });
 
 // A key presses the button that it stands for, so both follow the same rules.
@@ -79,6 +96,8 @@ document.addEventListener('visibilitychange', () => {
   if (robot.link === 'up') robot.link = 'connecting';
   changed();
 });
+
+addEventListener('resize', changed);
 
 changed();
 repeat(pollState);

@@ -32,16 +32,18 @@ export function windowView(stage) {
     const left = Math.max(0, Math.min(x + (width - side) / 2, image.width - side));
     const top = Math.max(0, Math.min(y + (height - side) / 2, image.height - side));
     const canvas = zoom.querySelector('canvas');
-    canvas.getContext('2d').drawImage(image, left, top, side, side, 0, 0, canvas.width, canvas.height);
+    canvas
+      .getContext('2d')
+      .drawImage(image, left, top, side, side, 0, 0, canvas.width, canvas.height);
     placeBox(zoom, picture, left, top, side, side);
   };
 }
 
 function placeBox(figure, picture, left, top, width, height) {
   Object.assign(figure.querySelector('.box').style, {
-    left: `${100 * (picture.x - left) / width}%`,
-    top: `${100 * (picture.y - top) / height}%`,
-    width: `${100 * picture.width / width}%`,
-    height: `${100 * picture.height / height}%`,
+    left: `${(100 * (picture.x - left)) / width}%`,
+    top: `${(100 * (picture.y - top)) / height}%`,
+    width: `${(100 * picture.width) / width}%`,
+    height: `${(100 * picture.height) / height}%`,
   });
 }

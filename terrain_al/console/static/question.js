@@ -7,7 +7,7 @@ import { loadPicture, windowView } from './picture.js';
 
 // After an answer the learner chooses again. Its new best question is worth this long a wait;
 // past that, the best one whose picture is already here goes up.
-const PATIENCE_MS = 60;
+const PATIENCE_MS = 50;
 const PREFETCHED = 2;
 
 const draw = windowView($('question-stage'));
@@ -64,7 +64,10 @@ function choose(state) {
       settle($('question'));
     }
   }
-  open.filter((id) => id !== shown?.id).slice(0, shown ? PREFETCHED : 1).forEach(fetchPicture);
+  open
+    .filter((id) => id !== shown?.id)
+    .slice(0, shown ? PREFETCHED : 1)
+    .forEach(fetchPicture);
 }
 
 // Why the question on the screen can no longer be answered, if so.
