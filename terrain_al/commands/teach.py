@@ -51,6 +51,10 @@ def _teach(args: Namespace, log: Log, session: Session) -> None:
         from terrain_al.console.desk import teach  # aiohttp is slow to import.
 
         teach(log, session, host=args.host, port=args.port)
+        return
+    # Training now also leaves the labels' descriptors in the file, for a quick start on the robot.
+    if not session.model.ready:
+        logging.getLogger(__name__).warning('no mask yet: it needs both ground and obstacle labels')
 
 
 def _answer_questions(log: Log, session: Session, count: int) -> None:
