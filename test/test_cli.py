@@ -43,6 +43,7 @@ def test_every_learner_setting_is_an_option(capsys):
         (['evaluate', 'log', '--seeds', 'many'], 2, '--seeds: it must be a whole number'),
         (['evaluate', 'log', '--lambda1', 'nan'], 2, '--lambda1: it must be from'),
         (['evaluate', 'log', '--selektor', 'random'], 2, '--selektor'),
+        (['reproduce', '--out', 'x', '--seed', '3'], 2, '--seed'),
         (['export', '--session', 's.db', '--out', ''], 2, '--out: the path is empty'),
         (['teach', 'absent', '--session', 's.db'], 1, 'absent does not exist'),
     ],

@@ -34,8 +34,9 @@ def make_parser() -> argparse.ArgumentParser:
     parser.add_argument('--version', action='version', version=f'%(prog)s {__version__}')
     commands = parser.add_subparsers(dest='command', metavar='COMMAND', required=True)
     for declare in (_demo, _teach, _segment, _export, _convert, _evaluate, _reproduce):
-        text = declare.__doc__
-        declare(commands.add_parser(declare.__name__[1:], help=text, description=text))
+        name, text = declare.__name__[1:], declare.__doc__
+        # No abbreviations, or --seed would pass for --seeds.
+        declare(commands.add_parser(name, help=text, description=text, allow_abbrev=False))
     return parser
 
 

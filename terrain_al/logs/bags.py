@@ -1,7 +1,6 @@
 """ROS 1 and ROS 2 bags, through `rosbags`."""
 
 import logging
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from terrain_al.errors import InputError
-from terrain_al.logs.files import blamed_on
+from terrain_al.logs.files import blamed_on, plain_alias
 from terrain_al.logs.log import Frame, Log
 from terrain_al.logs.masks import checked_mask
 from terrain_al.vision.decoding import decode_compressed, decode_image
@@ -30,7 +29,7 @@ _REPAIRS = {
     '.mcap': '`mcap recover`',
     '.db3': "sqlite3's `.recover`",
 }
-_FOLDER_REPAIR = "`mcap recover` or sqlite3's `.recover` on its files, then `ros2 bag reindex`"
+_FOLDER_REPAIR = "`ros2 bag reindex`, after `mcap recover` or sqlite3's `.recover` if need be"
 
 
 class BagLog(Log):
@@ -94,19 +93,6 @@ class BagLog(Log):
                     continue
                 yield msg, mask if mask and mask.header.stamp == msg.header.stamp else None
                 mask = None
-
-
-@contextmanager
-def plain_alias(path: Path) -> Iterator[Path]:
-    """Give a link to `path` whose name `rosbags` takes literally.
-
-    It hands names to SQLite as addresses, in which `#`, `?` and `%` have a meaning, and it
-    knows only lower-case extensions.
-    """
-    with tempfile.TemporaryDirectory() as folder:
-        alias = Path(folder, 'bag' if path.is_dir() else 'bag' + path.suffix.lower())
-        alias.symlink_to(path.absolute())
-        yield alias
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Listing a log's files, and naming the one at fault."""
 
 import re
+import tempfile
 import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -54,6 +55,19 @@ def blamed_on(source: object) -> Iterator[None]:
         raise InputError(f'{source}: {error}') from None
     except OSError as error:
         raise InputError(f'{source} cannot be read: {error.strerror or error}') from None
+
+
+@contextmanager
+def plain_alias(path: Path) -> Iterator[Path]:
+    """Give a link to `path` with a name that any library takes literally.
+
+    `rosbags` and FFmpeg read names as addresses, in which `#`, `?`, `%` and `:` have a meaning;
+    `rosbags` knows only lower-case extensions, and OpenCV only UTF-8.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        alias = Path(folder, 'log' if path.is_dir() else 'log' + path.suffix.lower())
+        alias.symlink_to(path.absolute())
+        yield alias
 
 
 def _natural(text: str) -> list[str | int]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import cv2
 
 from terrain_al.errors import InputError
-from terrain_al.logs.files import blamed_on
+from terrain_al.logs.files import blamed_on, plain_alias
 from terrain_al.logs.log import Frame, Log
 from terrain_al.vision.frames import check_size
 
@@ -57,12 +57,12 @@ class VideoLog(Log):
     @contextmanager
     def _opened(self) -> Iterator[cv2.VideoCapture]:
         os.environ.setdefault('OPENCV_FFMPEG_LOGLEVEL', '-8')  # Quiet: faults are named here.
-        # An absolute path cannot be mistaken for an address, whatever colons it holds.
-        video = cv2.VideoCapture(str(self._path.absolute()), cv2.CAP_FFMPEG)
-        try:
-            with blamed_on(self._path):
+        with blamed_on(self._path), plain_alias(self._path) as alias:
+            alias.open('rb').close()  # OpenCV would not say why it cannot.
+            video = cv2.VideoCapture(str(alias), cv2.CAP_FFMPEG)
+            try:
                 if not video.isOpened():
                     raise InputError(_DAMAGED)
                 yield video
-        finally:
-            video.release()
+            finally:
+                video.release()

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from terrain_al.logs import bags
+from terrain_al.logs.files import plain_alias
 from terrain_al.logs.log import Frame
 
 TOPIC = '/camera/image_raw'
@@ -40,7 +41,7 @@ def write_bag(frames: Iterable[Frame], folder: Path, rate: float) -> int:
     try:
         # The writer insists on making the folder itself.
         with (
-            bags.plain_alias(folder) as alias,
+            plain_alias(folder) as alias,
             bags.rosbag2.Writer(alias / 'frames', version=8) as bag,
         ):
             for count, frame in enumerate(frames, 1):

@@ -1,3 +1,7 @@
+import resource
+import subprocess
+import sys
+
 import pytest
 from support.logs import assert_same_frames, record_bag, small_frames, write_video
 
@@ -31,4 +35,16 @@ def test_a_topic_is_chosen_from_a_ros_1_bag(run, tmp_path):
 def test_a_failure_leaves_no_bag(run, log, tmp_path):
     (log / 'masks/0005.png').write_bytes(b'damaged')
     assert '0005.png' in run('convert', log, tmp_path / 'bag', status=1)
+    assert not (tmp_path / 'bag').exists()
+
+
+def test_a_full_disk_is_named_and_leaves_no_bag(log, tmp_path):
+    result = subprocess.run(
+        [sys.executable, '-m', 'terrain_al', 'convert', log, tmp_path / 'bag'],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6)),
+        capture_output=True,
+        text=True,
+    )
+    assert (result.returncode, result.stderr.count('\n')) == (1, 1)
+    assert 'free space' in result.stderr
     assert not (tmp_path / 'bag').exists()

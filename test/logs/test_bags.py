@@ -107,3 +107,17 @@ def test_a_real_robots_bags_are_read(data, name, end):
         assert (bgr == bgr[..., :1]).all() == grey
     with pytest.raises(InputError, match='depth image'):
         list(open_log(bag, f'/spot/depth/frontleft/image{end}'))
+
+
+@pytest.mark.parametrize('mode', ['FILE', 'MESSAGE'])
+def test_a_bag_recorded_with_compression_is_read(tmp_path, mode):
+    from rosbags import rosbag2
+
+    writer = rosbag2.Writer(tmp_path / 'small', version=8)
+    writer.set_compression(rosbag2.CompressionMode[mode], rosbag2.CompressionFormat.ZSTD)
+    with rosbag2.Reader(record_bag(tmp_path / 'run', 'mcap', {'/camera': PIXELS})) as bag, writer:
+        [old] = bag.connections
+        new = writer.add_connection(old.topic, old.msgtype, msgdef=old.msgdef.data, rihs01='any')
+        for _, time_ns, data in bag.messages():
+            writer.write(new, time_ns, data)
+    assert np.array_equal(pixels_of(open_log(tmp_path / 'small')), PIXELS)

@@ -6,9 +6,12 @@ from terrain_al import InputError
 from terrain_al.logs.reader import open_log
 
 
-@pytest.mark.parametrize('name', ['drive.avi', 'sortie d été 12:30.MP4', 'drive.mkv'])
+@pytest.mark.parametrize(
+    'name', ['drive.avi', 'sortie d été 12:30.MP4', '\udce9t\udce9 %d.mkv'], ids=ascii
+)
 def test_a_video_gives_its_frames_and_rate(tmp_path, name, caplog):
-    log = open_log(write_video(tmp_path / name, small_frames()))
+    path = tmp_path / name
+    log = open_log(write_video(path.with_stem('plain'), small_frames()).rename(path))
     assert (len(log), log.rate, log.labelled) == (3, 15, False)
     assert [frame.name for frame in log] == ['000000', '000001', '000002']
     for found, expected in zip(log, small_frames(), strict=True):
