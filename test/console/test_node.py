@@ -43,7 +43,7 @@ def robot(graph):  # noqa: F811
 def test_an_operator_teaches_the_node_to_a_good_mask(robot, visit, device):
     unseen = list(WorldLog(frames=60))[31::7]
     tab = visit(robot.address, device)
-    for _ in range(15):
+    for _ in range(25):
         tab.question()
         tab.answer(tab.judge(world()))
 

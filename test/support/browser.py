@@ -7,7 +7,7 @@ import shutil
 import cv2
 import numpy as np
 import pytest
-from support.console import TIMEOUT
+from support.console import TIMEOUT, until
 
 from terrain_al.experiments.operator import answer_from
 from terrain_al.vision.windows import Box
@@ -91,7 +91,7 @@ class Tab:
 
     def question(self):
         """Wait until a question can be answered, and return its id."""
-        self.page.locator('#question-answers [value=ground][aria-disabled=false]').wait_for()
+        until(self.page.locator('#question-answers [value=ground][aria-disabled=false]').count)
         return int(self.page.locator('#question-id').inner_text().split()[-1])
 
     def judge(self, frames):
