@@ -30,6 +30,7 @@ from terrain_al.learning.names import CRITERIA, KERNELS
 from terrain_al.learning.neighbours import nearest_neighbours
 
 MAX_EXACT = 3000  # Rows. The exact kernel form takes m^3 time and several m-by-m arrays.
+_SPELLINGS = {'rbf': 'gaussian', 'poly': 'polynomial'}  # scikit-learn's.
 
 
 @dataclasses.dataclass(eq=False)
@@ -58,7 +59,7 @@ class OptimalDesign(Selector):
     def _check_params(self) -> None:
         check_weight('lambda2', self.lambda2)
         check_choice('criterion', self.criterion, CRITERIA)
-        check_choice('kernel', self.kernel, KERNELS)
+        check_choice('kernel', self.kernel, (*KERNELS, *_SPELLINGS))
         check_count('degree', self.degree)
         as_finite('alpha', self.alpha)
         if self.sigma is not None:
@@ -88,8 +89,9 @@ class OptimalDesign(Selector):
                 f'the exact kernel form takes at most {MAX_EXACT} rows, not {len(landmarks)}: '
                 'use the low-rank form, with n_components=256 for example'
             )
+        name = _SPELLINGS.get(self.kernel, self.kernel)
         sigma = self.sigma or typical_distance(pool.X)
-        return kernel_rows(Kernel(self.kernel, sigma, self.degree, self.alpha), points, landmarks)
+        return kernel_rows(Kernel(name, sigma, self.degree, self.alpha), points, landmarks)
 
 
 @dataclasses.dataclass(eq=False, kw_only=True)

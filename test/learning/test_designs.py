@@ -102,6 +102,11 @@ def test_nonlinear_npdod_picks_the_points_of_equation_31():
     assert NPDOD(lambda1=0.01, kernel='gaussian', sigma=2).select(X, 40).tolist() == picked
 
 
+@pytest.mark.parametrize('names', [('rbf', 'gaussian'), ('poly', 'polynomial')])
+def test_scikit_learns_names_for_the_kernels_mean_the_same(names):
+    np.testing.assert_array_equal(*(NPDOD(kernel=n).select(histograms(50), 20) for n in names))
+
+
 def test_the_low_rank_form_approaches_the_exact_one():
     X = np.random.default_rng(0).uniform(size=(400, 4))
     K = literal.kernel('gaussian', X, X, sigma=0.5)

@@ -151,7 +151,7 @@ def _logs(results: Results) -> str:
 
 
 def _sweep(results: Results, out: Path) -> str:
-    figure, axes = panels([f'NPDOD ({results.title})', 'Where lambda1 starts to matter'])
+    figure, axes = panels(['Where lambda1 starts to matter', f'NPDOD ({results.title})'])
     scores, changes = {}, {}
     for lambda2 in _LAMBDA2:
         keys, label = (
@@ -160,12 +160,12 @@ def _sweep(results: Results, out: Path) -> str:
         )
         scores[label] = np.stack([results[key].mean(axis=1) for key in keys], axis=1)
         changes[label] = np.stack([results[f'{key} changed'] for key in keys], axis=1)
-    units = 'accuracy over k = 10 to 100, %', 'picks that lambda1 = 0 does not make, %'
-    for each, curves, unit in zip(axes, (scores, changes), units, strict=True):
+    units = 'picks that lambda1 = 0 does not make, %', 'accuracy over k = 10 to 100, %'
+    for each, curves, unit in zip(axes, (changes, scores), units, strict=True):
         draw_curves(each, _LAMBDA1[1:], {label: part[:, 1:] for label, part in curves.items()})
         each.axvline(NPDOD.lambda1, color='grey', linestyle=':', label="the paper's lambda1")
         each.set(xscale='log', xlabel='lambda1', ylabel=unit)
-    axes[0].axhline(results['Random'].mean(), color='black', linestyle='--', label='random')
+    axes[1].axhline(results['Random'].mean(), color='black', linestyle='--', label='random')
     save(figure, out / 'lambdas.png')
 
     rows = [['lambda1', *scores, 'Picks changed, %']]

@@ -6,13 +6,18 @@ import numpy as np
 
 from terrain_al.experiments.reproduce import reporting
 from terrain_al.experiments.reproduce.reporting import COLOURS, Results, Run
-from terrain_al.learning.selectors import select
+from terrain_al.learning.selectors import make_selector
 
 # The paper gives the numbers of points. The radii, the noise and the number of picks are ours.
 _OUTER, _INNER, _PICKS, _DRAWS = 20, 10, 6, 20
+_KERNELS: dict[str, dict] = {
+    'linear': {},
+    'Gaussian': {'kernel': 'gaussian'},
+    'Gaussian, sigma = 1': {'kernel': 'gaussian', 'sigma': 1.0},  # The gap between the circles.
+}
 _DESIGNS = {
-    f'{name.upper()}, {kernel.title()}': (name, kernel)
-    for kernel in ('linear', 'gaussian')
+    f'{name.upper()}, {kernel}': make_selector(name, **params)
+    for kernel, params in _KERNELS.items()
     for name in ('aod', 'ted', 'npdod')
 }
 
@@ -29,8 +34,8 @@ def run(seed: int) -> Run:
     rng = np.random.default_rng(seed)
     draws = [two_circles(rng) for _ in range(_DRAWS)]
     return {
-        label: np.array([select(name, X, len(X), kernel=kernel) >= _OUTER for X in draws])
-        for label, (name, kernel) in _DESIGNS.items()
+        label: np.array([design.select(X, len(X)) >= _OUTER for X in draws])
+        for label, design in _DESIGNS.items()
     }
 
 
@@ -38,8 +43,8 @@ def report(results: Results, out: Path) -> list[str]:
     """Draw the first seed's first draw, and return the table of all."""
     X = two_circles(np.random.default_rng(0))
     figure, panels = reporting.panels(list(_DESIGNS))
-    for axes, (name, kernel) in zip(panels, _DESIGNS.values(), strict=True):
-        picked = X[select(name, X, _PICKS, kernel=kernel)]
+    for axes, design in zip(panels, _DESIGNS.values(), strict=True):
+        picked = X[design.select(X, _PICKS)]
         axes.plot(*X.T, '.', color=COLOURS[0], label='pool')
         axes.plot(*picked.T, 'o', color=COLOURS[3], fillstyle='none', markersize=9, label='picked')
         for order, point in enumerate(picked, 1):

@@ -64,13 +64,13 @@ def panels(titles: Sequence[str], columns: int = 3) -> tuple[Figure, list[Any]]:
 
 def draw_curves(axes: Any, xs: Sequence[float], curves: dict[str, np.ndarray]) -> None:
     """Draw each (seeds, len(xs)) array as its mean, in a band of one standard deviation."""
-    for (label, values), colour, marker in zip(curves.items(), COLOURS, 'os^vDPx', strict=False):
+    for (label, values), colour, marker in zip(curves.items(), COLOURS, 'os^vD+x', strict=False):
         mean, band = values.mean(axis=0), spread(values)
-        axes.plot(xs, mean, color=colour, marker=marker, markersize=4, label=label)
+        axes.plot(xs, mean, color=colour, marker=marker, fillstyle='none', label=label)
         axes.fill_between(xs, mean - band, mean + band, color=colour, alpha=0.12, linewidth=0)
 
 
 def save(figure: Figure, path: Path) -> None:
-    """Write a figure, with a legend in its first panel."""
-    figure.axes[0].legend(fontsize=8)
+    """Write a figure, with the last panel's legend in its first."""
+    figure.axes[0].legend(*figure.axes[-1].get_legend_handles_labels(), fontsize=8)
     figure.savefig(path, dpi=110)

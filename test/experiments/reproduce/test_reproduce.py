@@ -70,7 +70,7 @@ def test_accuracy_is_chance_where_the_windows_say_nothing():
 
 def test_linear_designs_stay_on_the_outer_circle_and_gaussian_ted_does_not():
     inner = circles.run(0)
-    assert not inner['NPDOD, Linear'][:, :10].any()
+    assert not inner['NPDOD, linear'][:, :10].any()
     assert inner['TED, Gaussian'][:, :6].any(axis=1).all()
 
 
