@@ -1,5 +1,6 @@
 """The live view: the newest frame, and the frames that operators have on their screens."""
 
+import functools
 import itertools
 import time
 from dataclasses import dataclass
@@ -39,11 +40,14 @@ class Shot:
         if view == 'doubt':
             return doubt_view(bgr, cv2.resize(self.segmentation.confidence, size))
         mask = cv2.resize(self.segmentation.mask, size, interpolation=cv2.INTER_NEAREST)
-        drawn = overlay(bgr, mask)
-        # Stripes tell obstacle from ground where colour cannot: in glare, or for some eyes.
-        stripes = np.add.outer(np.arange(size[1]), np.arange(size[0])) % 16 < 2
-        drawn[stripes & (mask == OBSTACLE)] //= 3
-        return drawn
+        shade = _stripes(*size) * (mask == OBSTACLE)
+        return cv2.subtract(overlay(bgr, mask), cv2.cvtColor(shade, cv2.COLOR_GRAY2BGR))
+
+
+@functools.lru_cache(maxsize=1)
+def _stripes(width: int, height: int) -> np.ndarray:
+    """Stripes tell obstacle from ground where colour cannot: in glare, or for some eyes."""
+    return 80 * (np.add.outer(np.arange(height), np.arange(width)) % 16 < 2).astype(np.uint8)
 
 
 class Live:
