@@ -33,7 +33,7 @@ setup(
         'numpy>=1.21',
         'opencv-python-headless>=4.5.4',
         'pillow>=9.0',
-        'rosbags>=0.10.11',
+        'rosbags>=0.11',
         'scikit-learn>=0.23',
         'scipy>=1.8',
         'tqdm',

@@ -17,6 +17,7 @@ from terrain_al.ros.settings import NodeSettings, OperatorSettings, ReplaySettin
 from terrain_al.settings import Setting
 
 NODE_PARAMETERS = ['session', 'preset', 'console', 'console_host', 'console_port']
+_NODE_NAMES = {'terrain_node': 'terrain_al', 'replay_node': 'replay', 'operator_node': 'operator'}
 _SETTINGS = {
     'use_sim_time': Setting(False, 'Use the time on /clock, as from a bag or a simulator'),
     **NodeSettings.declared(),
@@ -56,6 +57,8 @@ def node(
     return Node(
         package='terrain_al',
         executable=executable,
+        # Given a name, launch addresses parameters to it, which outranks a file's wildcards.
+        name=_NODE_NAMES[executable],
         namespace=LaunchConfiguration('namespace'),
         parameters=[source for source in parameters if source],
         remappings=remappings,

@@ -1,0 +1,168 @@
+"""The node over DDS at 30 Hz while answers arrive, against a node that sends blank masks."""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.timing import report
+
+# isort: split
+import cv2
+import numpy as np
+import psutil
+from sensor_msgs.msg import CameraInfo, Image
+
+from terrain_al import Session
+from terrain_al.experiments.operator import answer_from
+from terrain_al.logs.reader import open_log
+from terrain_al.logs.world import WorldLog
+from terrain_al.ros.demo import world_mount
+from terrain_al.ros.messages import from_marker, stamp_ns, to_camera_info
+from terrain_al.vision.frames import resize_mask
+
+sys.path.append(str(Path(__file__).parent.parent / 'test'))
+from support.ros import open_graph
+
+RATE = 30
+ANSWER_PERIOD = 1.0  # Seconds: a quick operator.
+VGA, FULL_HD = (640, 480), (1920, 1080)
+BLANK = [sys.executable, '-c', 'from benchmarks.blank_node import spin; spin()']
+
+
+def load_frames(size):
+    """Return (bgr, truth) pairs: real ones if TERRAIN_AL_DATA is set, else rendered."""
+    data = os.environ.get('TERRAIN_AL_DATA')
+    log = open_log(Path(data, 'ycor', 'park')) if data else WorldLog(frames=43)
+    return [(cv2.resize(f.bgr, size), resize_mask(f.truth, size[::-1])) for f in log]
+
+
+def teach(path, frames, count):
+    """Make a session file of `count` labels: 50 answers, and the rest at random pixels."""
+    random = np.random.default_rng(0)
+    with Session(path) as session:
+        for bgr, truth in frames:
+            session.observe(bgr, truth)
+        for _ in range(50):
+            query = session.queries()[0]
+            session.answer(query.id, answer_from(query.tag, query))
+        while sum(session.counts()[word] for word in ('ground', 'obstacle', 'unknown')) < count:
+            bgr, truth = frames[random.integers(len(frames))]
+            y, x = random.integers(truth.shape)
+            session.teach(bgr, x, y, 'ground' if truth[y, x] == 1 else 'obstacle')
+        session.segment(frames[0][0])  # As a node does before it stops.
+    return path
+
+
+def stream(frames, seconds, session=None, *, scan=False):
+    """Play frames at the node, or at the blank one without a session, and return the figures."""
+    with open_graph() as graph:
+        node = graph.start(session=session, **world_mount()) if session else graph.run(BLANK)
+        latencies = {}
+
+        def on_mask(mask):
+            stamp = stamp_ns(mask.header)
+            latencies[stamp] = (time.time_ns() - stamp) / 1e6
+
+        graph.node.create_subscription(Image, '/terrain_al/mask', on_mask, 100)
+        camera, operator = graph.camera(rate=RATE).play(frames), graph.operator()
+        if scan:
+            infos = graph.node.create_publisher(CameraInfo, '/camera_info', 1)
+            info = to_camera_info(WorldLog(size=frames[0][1].shape[::-1]).camera, graph.header())
+            graph.node.create_timer(1 / RATE, lambda: infos.publish(info))
+
+        def answer():
+            if marker := next(iter(operator.open.values()), None):
+                word = answer_from(camera.truths[stamp_ns(marker.header)], from_marker(marker))
+                operator.send(marker.id, word)
+
+        graph.until(lambda: latencies and (not session or operator.labels.get_subscription_count()))
+        graph.node.create_timer(ANSWER_PERIOD, answer)
+        graph.spin(3)
+        process = psutil.Process(node.pid)
+        before, first, start = thread_times(process), camera.sent, time.monotonic()
+        graph.spin(seconds)
+        after, elapsed = thread_times(process), time.monotonic() - start
+        sent = list(camera.truths)[first:]
+        graph.spin(0.5)
+        assert not session or len(operator.removed) >= seconds / ANSWER_PERIOD / 2, node.log
+        assert not scan or graph.status('scan')['message'] == 'running', node.log
+        used = sorted((after[thread] - before.get(thread, 0)) / elapsed for thread in after)
+        masked = [latencies[stamp] for stamp in sent if stamp in latencies]
+        memory = process.memory_info()
+        return {
+            'rate': len(sent) / elapsed,
+            'masked': 100 * len(masked) / len(sent),
+            'cpu': 100 * sum(used),
+            'busy': sum(share > 0.01 for share in used),
+            'p50': np.percentile(masked, 50),
+            'p99': np.percentile(masked, 99),
+            'rss': memory.rss / 1e6,
+            'shared': memory.shared / 1e6,
+        }
+
+
+def thread_times(process):
+    """Return each thread's CPU seconds. psutil's own figures are in steps of 10 ms."""
+    tasks = Path(f'/proc/{process.pid}/task').iterdir()
+    return {task.name: int((task / 'schedstat').read_text().split()[0]) / 1e9 for task in tasks}
+
+
+def first_mask(frames, session=None):
+    """Return the seconds from starting the process to its first mask."""
+    with open_graph() as graph:
+        masks = graph.listen(Image, '/terrain_al/mask')
+        graph.camera(rate=RATE).play(frames)
+        start = time.monotonic()
+        graph.start(session=session) if session else graph.run(BLANK)
+        graph.until(lambda: masks)
+        elapsed = time.monotonic() - start
+        assert not session or any(masks[0].data)
+        return elapsed
+
+
+def row(name, figures, blank):
+    return [
+        name,
+        f'{figures["masked"]:.1f}% of {figures["rate"]:.1f} Hz',
+        f'{figures["cpu"]:.1f}% ({figures["cpu"] / blank["cpu"]:.2f}x)',
+        figures['busy'],
+        f'{figures["p50"]:.1f}',
+        f'{figures["p99"]:.1f} ({figures["p99"] / blank["p99"]:.2f}x)',
+        f'{figures["rss"]:.0f} ({figures["shared"]:.0f})',
+    ]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument('--seconds', type=float, default=15, help='length of each 640x480 run')
+    parser.add_argument('--quick', action='store_true', help='only 640x480, without the scan')
+    options = parser.parse_args()
+    frames, seconds = load_frames(VGA), options.seconds
+    header = ['Node', 'Masked', 'CPU of a core', 'Threads over 1%', 'Median latency, ms']
+    rows = [[*header, 'p99, ms', 'Resident MB (of it shared)']]
+    with tempfile.TemporaryDirectory() as folder:
+
+        def session(name, labels=50):
+            return teach(Path(folder, name), frames, labels)
+
+        blank = stream(frames, seconds)
+        rows.append(row('640x480, blank', blank, blank))
+        rows.append(row('640x480', stream(frames, seconds, session('a')), blank))
+        if options.quick:
+            return report(rows)
+        rows.append(row('640x480, scan', stream(frames, seconds, session('b'), scan=True), blank))
+        large = load_frames(FULL_HD)
+        blank = stream(large, seconds / 3)
+        rows.append(row('1080p, blank', blank, blank))
+        rows.append(row('1080p, scan', stream(large, seconds / 3, session('c'), scan=True), blank))
+        report(rows)
+        starts = {'Blank': None, 'With 1,000 labels': session('d', 1000)}
+        times = [[name, f'{first_mask(frames, path):.2f}'] for name, path in starts.items()]
+        return report([['Node', 'Start to first mask, s'], *times])
+
+
+if __name__ == '__main__':
+    main()

@@ -1,0 +1,61 @@
+"""These need a real ROS 2 install with the package built, as under `colcon test`."""
+
+import shutil
+import signal
+
+import pytest
+from rcl_interfaces.srv import GetParameters
+from sensor_msgs.msg import Image, LaserScan
+from support.ros_scene import pixels, scene
+
+pytest.importorskip('launch_ros')
+if not shutil.which('ros2'):
+    pytest.skip('ros2 is not on PATH', allow_module_level=True)
+
+
+@pytest.fixture
+def launch(graph):
+    started = []
+
+    def start(*arguments):
+        started.append(graph.run(['ros2', 'launch', 'terrain_al', *arguments]))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.popen.send_signal(signal.SIGINT)  # On SIGTERM, launch leaves its nodes running.
+        process.wait()
+
+
+def test_an_argument_overrides_the_params_file_only_if_it_is_set(graph, launch, taught, tmp_path):
+    mine = tmp_path / 'mine.yaml'
+    mine.write_text(
+        f'/**/terrain_al:\n  ros__parameters: {{session: {taught}, console_port: 1, seed: 7}}'
+    )
+    launch(
+        'terrain_al.launch.py',
+        'namespace:=rover',
+        'image:=/front/image_raw',
+        f'params_file:={mine}',
+        'console_port:=2',
+    )
+    masks = graph.listen(Image, '/rover/terrain_al/mask')
+    graph.camera('/front/image_raw').play(scene())
+    assert pixels(graph.until(lambda: masks)[0]).any()
+    names = ['console_port', 'seed']
+    response = graph.call(GetParameters, '/rover/terrain_al/get_parameters', names=names)
+    assert [value.integer_value for value in response.values] == [2, 7]
+
+
+def test_a_replay_learns_in_its_own_namespace_and_session(graph, launch, tmp_path):
+    robots = tmp_path / 'robot.yaml'
+    robots.write_text(
+        '/**:\n  ros__parameters: {use_sim_time: true}\n'
+        f'/**/terrain_al:\n  ros__parameters: {{session: {tmp_path}/robot.db}}'
+    )
+    launch('replay.launch.py', f'params_file:={robots}')
+    scans = graph.listen(LaserScan, '/replay/terrain_al/scan')
+    graph.until(lambda: scans)
+    assert graph.node.count_publishers('/diagnostics') == 0
+    assert not (tmp_path / 'robot.db').exists()
+    assert not (graph.home / 'terrain_al').exists()

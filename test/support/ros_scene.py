@@ -1,0 +1,52 @@
+"""A few small rendered frames, and a session file that was taught on them."""
+
+import functools
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from terrain_al import Session
+from terrain_al.experiments.operator import answer_from
+from terrain_al.logs.world import WorldLog
+
+LABELS = 20
+
+
+@functools.cache
+def scene():
+    """Return (bgr, truth) pairs."""
+    return [(frame.bgr, frame.truth) for frame in WorldLog(frames=8, size=(320, 240))]
+
+
+@functools.cache
+def _taught_file():
+    with tempfile.TemporaryDirectory() as folder:
+        with Session(Path(folder, 'taught.db')) as session:
+            for bgr, truth in scene():
+                session.observe(bgr, truth)
+            for _ in range(LABELS):
+                query = session.queries()[0]
+                session.answer(query.id, answer_from(query.tag, query))
+        return session.path.read_bytes()
+
+
+@pytest.fixture
+def taught(tmp_path):
+    """The path of a session that knows the scene."""
+    path = tmp_path / 'taught.db'
+    path.write_bytes(_taught_file())
+    return path
+
+
+def pixels(message):
+    """Return an unpadded image message as an array."""
+    array = np.frombuffer(message.data, np.uint8).reshape(message.height, message.width, -1)
+    return array[..., 0] if message.encoding == 'mono8' else array
+
+
+def expected(path, bgr):
+    """Return what a session file makes of a frame, without ROS."""
+    with Session(path, read_only=True) as session:
+        return session.segment(bgr)
