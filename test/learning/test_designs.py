@@ -19,7 +19,7 @@ lambdas = st.sampled_from([0, 1e-5, 0.1, 10])
 @quick
 @given(pools(most=60), st.integers(0, 70), counts, lambdas, st.integers(0, 5))
 def test_npdod_picks_the_points_of_table_1(X, k, p, lambda1, n):
-    labelled = np.random.default_rng(n).normal(size=(n, X.shape[1]))
+    labelled = np.random.default_rng(n).uniform(-2, 2, (n, X.shape[1]))  # None is in X.
     picks = NPDOD(p, lambda1).select(X, k, labelled)
     assert picks.tolist() == literal.table_1(X, k, p, lambda1, labelled=labelled)
 
@@ -73,7 +73,7 @@ def test_ted_maximises_the_trace_of_yu_bi_and_tresp(X, k):
 @given(pools(most=12), counts, counts, lambdas, st.integers(0, 2))
 def test_nonlinear_npdod_follows_equations_27_to_30(kernel, X, k, p, lambda1, n):
     constants = {'sigma': 0.8, 'degree': 3, 'alpha': -0.3}
-    labelled = np.random.default_rng(n).normal(size=(n, X.shape[1]))
+    labelled = np.random.default_rng(n).uniform(-2, 2, (n, X.shape[1]))  # None is in X.
     points = np.concatenate([X, labelled])
     K = literal.kernel(kernel, points, points, **constants)
     values, vectors = np.linalg.eigh(K)
