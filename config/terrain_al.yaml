@@ -29,6 +29,9 @@
     # npaod, npeod, npgod, npiod).
     # selector: 'npdod'
 
+    # The kernel of the design (linear, gaussian, polynomial, sigmoid).
+    # kernel: 'gaussian'
+
     # A projection of the descriptors before the SVM (none, lsbfe, bfe).
     # projection: 'none'
 
@@ -52,10 +55,10 @@
     # lambda1: 0.001
 
     # The weight of the ridge term in NPDOD (1e-09 to 1000000).
-    # lambda2: 0.1
+    # lambda2: 0.04
 
     # The SVM's penalty on a misclassified label (0.001 to 10000).
-    # svm_c: 10.0
+    # svm_c: 1.5
 
     ## Scan and grid
 

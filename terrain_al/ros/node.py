@@ -76,6 +76,8 @@ class TerrainNode(LifecycleNode):
 
     def destroy_node(self) -> None:
         self._release()
+        # rclpy forgets this. It keeps DDS open until C++'s exit handlers, which then crash.
+        self._state_machine.destroy_when_not_in_use()
         super().destroy_node()
 
     def _read_parameters(self) -> AllSettings:

@@ -11,7 +11,7 @@ from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 from visualization_msgs.msg import ImageMarker
 
-from terrain_al.errors import InputError
+from terrain_al.errors import InputError, TerrainError
 from terrain_al.experiments.operator import answer_from
 from terrain_al.experiments.scores import Confusion
 from terrain_al.ros import qos
@@ -24,7 +24,7 @@ from terrain_al.vision.frames import as_picture
 
 _RESEND_SECONDS = 2.0  # Without an acknowledgement; repeating an answer changes nothing.
 _REPLAY_ENDED_SECONDS = 3.0
-_QUESTIONS_ENDED_SECONDS = 20.0
+_SILENCE_SECONDS = 30.0  # After which no more questions, or masks, are expected.
 _TILES = 4
 
 
@@ -49,9 +49,9 @@ class OperatorNode(Node):
         self._tiles: list[np.ndarray] = []
         self.create_subscription(CompressedImage, 'truth/compressed', self._on_truth, qos.TRUTH)
         self.create_subscription(ImageMarker, 'terrain_al/queries', self._on_marker, qos.QUESTIONS)
-        self._labels = self.create_publisher(KeyValue, 'terrain_al/labels', qos.ANSWERS)
-        steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self._timer = self.create_timer(self._settings.pause, self._step, clock=steady)
+        self._labels = self.create_publisher(KeyValue, 'terrain_al/labels', qos.ONE_ANSWER)
+        self._steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._timer = self.create_timer(self._settings.pause, self._step, clock=self._steady)
 
     def _on_truth(self, message: CompressedImage) -> None:
         png = message.data.tobytes()
@@ -82,7 +82,7 @@ class OperatorNode(Node):
         watching = len(self._truths) < self._settings.frames
         if not self._truths or (watching and now - self._last_truth < _REPLAY_ENDED_SECONDS):
             return
-        none_left = now - self._last_news > _QUESTIONS_ENDED_SECONDS
+        none_left = now - self._last_news > _SILENCE_SECONDS
         if len(self._answered) >= self._settings.labels or none_left:
             self._start_scoring()
         elif self._question and (
@@ -95,6 +95,7 @@ class OperatorNode(Node):
 
     def _start_scoring(self) -> None:
         self._timer.cancel()
+        self._watchdog = self.create_timer(_SILENCE_SECONDS, _give_up, clock=self._steady)
         self.create_subscription(Image, 'terrain_al/mask', self._on_mask, qos.IMAGES)
         if self._settings.picture:
             self.create_subscription(Image, 'terrain_al/overlay', self._on_overlay, qos.IMAGES)
@@ -108,6 +109,7 @@ class OperatorNode(Node):
         if (truth := self._truth(message.header)) is not None:
             self._confusion.add(decode_image(message)[..., 0], truth)
             self._scored += 1
+            self._watchdog.reset()
         drawn = len(self._tiles) >= _TILES or not self._settings.picture
         if self._scored >= self._settings.frames and drawn:
             score = f'mIoU {self._confusion.miou:.1f} after {len(self._answered)} answers'
@@ -131,3 +133,7 @@ class OperatorNode(Node):
             raise InputError(
                 f'cannot write {self._settings.picture} ({error.strerror}): name a new file'
             ) from error
+
+
+def _give_up() -> None:
+    raise TerrainError("no masks arrive to be scored: see the node's log, and keep the log looping")

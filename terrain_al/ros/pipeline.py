@@ -73,7 +73,9 @@ class Pipeline:
                     body=settings.learning.body,
                 )
             )
-            self.questions = own(Questions(node, self.worker, mailbox))
+            self.questions = own(
+                Questions(node, self.worker, mailbox, settings.learning.batch_size)
+            )
             own(Teaching(node, self.worker, mailbox, self.questions, self._recent))
             parts.callback(mailbox.deliver)  # The last answers are still acknowledged.
             parts.callback(self.worker.stop)

@@ -102,7 +102,4 @@ def _spin(node: Any) -> None:
     except Finished:
         pass
     finally:
-        # Unless the node is collected, DDS is closed by C++'s exit handlers, and crashes there.
-        gc.unfreeze()
-        executor.remove_node(node)
         node.destroy_node()

@@ -17,15 +17,16 @@ from terrain_al.session.session import Session
 from terrain_al.session.worker import Snapshot, Worker
 from terrain_al.vision.drawing import query_card
 
-_SETTLE_SECONDS = 4.0  # Long enough for DDS to send a lost acknowledgement again.
+_SETTLE_SECONDS = 3.0  # For the last acknowledgement to arrive.
 
 
 class Questions:
     """Keeps the topics in step with the worker's snapshots."""
 
-    def __init__(self, node: Node, worker: Worker, mailbox: Mailbox) -> None:
+    def __init__(self, node: Node, worker: Worker, mailbox: Mailbox, batch_size: int) -> None:
         self._node, self._worker, self._mailbox = node, worker, mailbox
-        self._markers = node.create_publisher(ImageMarker, '~/queries', qos.QUESTIONS)
+        self._qos = qos.question_history(batch_size)
+        self._markers = node.create_publisher(ImageMarker, '~/queries', self._qos)
         self._image = ImageOutput(node, '~/query_image', compressed=True)
         self._open: dict[int, Query] = {}
         self._card: tuple[int, np.ndarray] | None = None
@@ -41,7 +42,7 @@ class Questions:
 
     def repeat(self) -> None:
         """Send the open questions again, for viewers that keep no history."""
-        if time.monotonic() - self._last_closed > _SETTLE_SECONDS:
+        if not self._open and time.monotonic() - self._last_closed > _SETTLE_SECONDS:
             self._forget_closed()
         self._send()
 
@@ -50,9 +51,9 @@ class Questions:
         self._image.destroy()
 
     def _forget_closed(self) -> None:
-        """Replace the publisher: DDS has no other way to empty what a late joiner is sent."""
+        """Replace the publisher, as no new markers will push the old ones out of its history."""
         old = self._markers
-        self._markers = self._node.create_publisher(ImageMarker, '~/queries', qos.QUESTIONS)
+        self._markers = self._node.create_publisher(ImageMarker, '~/queries', self._qos)
         self._node.destroy_publisher(old)
         self._last_closed = math.inf
 

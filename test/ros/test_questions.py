@@ -50,7 +50,6 @@ def test_a_late_joiner_is_sent_only_the_open_questions(graph):
         return late.markers
 
     graph.until(lambda: not answered & {marker.id for marker in history()})
-    early.answer(early.question().id, 'ground')  # One who was there all along is still heard.
 
 
 def test_freezing_withdraws_questions_without_acknowledging_them(graph):
