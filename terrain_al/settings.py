@@ -28,7 +28,7 @@ class Setting:
 
     def checked(self, name: str, value: Any) -> Any:
         """Return `value` as this setting's type, or raise an InputError that names it."""
-        kind = type(self.default)
+        kind: Any = type(self.default)
         accepted, wording = _KINDS[kind]
         if not isinstance(value, accepted) or isinstance(value, bool) != (kind is bool):
             raise InputError(f'{name} must be {wording}, not {value!r}')
@@ -36,7 +36,7 @@ class Setting:
             raise InputError(f'{name} must be one of {", ".join(self.choices)}, not {value!r}')
         if self.low is not None and not self.low <= value <= self.high:  # type: ignore[operator]
             raise InputError(f'{name} must be from {self.low} to {self.high}, not {value!r}')
-        return kind(value)  # type: ignore[call-overload]
+        return kind(value)
 
 
 def setting(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from terrain_al.vision.classes import GROUND, OBSTACLE, SKY
+from terrain_al.vision.classes import GROUND, OBSTACLE, SKY, UNKNOWN
 
 
 class Confusion:
@@ -32,6 +32,21 @@ class Confusion:
     def sky(self) -> float:
         """The share of sky called ground, in percent."""
         return percent(self._called_ground[SKY], self._all[SKY])
+
+
+class Reliability:
+    """Counts of pixels called ground or obstacle, and of those called right, by confidence."""
+
+    BAND = 32  # Confidence levels in one row of the table.
+
+    def __init__(self) -> None:
+        self.counts = np.zeros((256 // self.BAND, 2), np.int64)  # Wrong, right.
+
+    def add(self, mask: np.ndarray, confidence: np.ndarray, truth: np.ndarray) -> None:
+        """Count one frame."""
+        judged = (mask != UNKNOWN) & ((truth == GROUND) | (truth == OBSTACLE))
+        bins = (confidence // self.BAND * 2 + (mask == truth))[judged]
+        self.counts += np.bincount(bins, minlength=self.counts.size).reshape(-1, 2)
 
 
 def percent(part: float, whole: float) -> float:

@@ -4,12 +4,18 @@ import dataclasses
 from typing import Any
 
 from terrain_al.errors import InputError
-from terrain_al.learning.names import SELECTORS
+from terrain_al.learning.names import KERNELS, SELECTORS
 from terrain_al.settings import Settings, refuse_unknown, setting
 
 PRESETS: dict[str, dict[str, Any]] = {
     'default': {},
-    'paper': {'recipe': 'paper', 'lambda1': 1e-5, 'lambda2': 1e-3, 'svm_c': 1.0},
+    'paper': {
+        'recipe': 'paper',
+        'kernel': 'linear',
+        'lambda1': 1e-5,
+        'lambda2': 1e-3,
+        'svm_c': 1.0,
+    },
 }
 
 
@@ -21,6 +27,7 @@ class Config(Settings):
         'default', 'The features and classifier; the preset sets it.', choices=PRESETS
     )
     selector: str = setting('npdod', 'The method that chooses the questions.', choices=SELECTORS)
+    kernel: str = setting('gaussian', 'The kernel of the design.', choices=KERNELS)
     projection: str = setting(
         'none', 'A projection of the descriptors before the SVM.', choices=('none', 'lsbfe', 'bfe')
     )
@@ -34,8 +41,8 @@ class Config(Settings):
     pool_size: int = setting(6000, 'The most windows that the pool holds.', 200, 200_000)
     n_neighbors: int = setting(10, 'Neighbours that reconstruct a window in NPDOD.', 1, 100)
     lambda1: float = setting(1e-3, 'The weight of the neighbourhood term in NPDOD.', 0.0, 1e6)
-    lambda2: float = setting(0.1, 'The weight of the ridge term in NPDOD.', 1e-9, 1e6)
-    svm_c: float = setting(10.0, "The SVM's penalty on a misclassified label.", 1e-3, 1e4)
+    lambda2: float = setting(0.04, 'The weight of the ridge term in NPDOD.', 1e-9, 1e6)
+    svm_c: float = setting(1.5, "The SVM's penalty on a misclassified label.", 1e-3, 1e4)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -43,6 +50,11 @@ class Config(Settings):
             from terrain_al.vision.body import parse_body  # NumPy would slow down --help.
 
             parse_body(self.body)
+
+    def model_changes(self, other: 'Config') -> list[str]:
+        """Name the settings by which the same labels would give another model than with `other`."""
+        names = ('recipe', 'projection', 'svm_c')
+        return [name for name in names if getattr(self, name) != getattr(other, name)]
 
     @classmethod
     def from_preset(cls, preset: str, **changes: Any) -> 'Config':

@@ -47,6 +47,9 @@ class Database:
 
     def __init__(self, path: Path | None, *, read_only: bool) -> None:
         self.path = path
+        self.write_error = (
+            ''  # Why a new file could not be made; an empty session stands in for it.
+        )
         self._resources = contextlib.ExitStack()
         self.close = weakref.finalize(self, self._resources.close)
         try:
@@ -63,30 +66,42 @@ class Database:
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """Make changes that are all on the disk when the block ends, or raise and make none."""
+        if self.write_error:
+            raise StoreError(self.write_error)
         with self._explained('answers are not being saved: cannot write'), self._connection:
             yield self._connection
 
     def _open(self, read_only: bool) -> None:
-        with self._explained('cannot open'):
-            address = 'file::memory:'
-            if self.path is not None:
+        path = self.path
+        if path is not None and read_only and not path.is_file():
+            raise StoreError(f'there is no session file {path}: teach one first')
+        if path is not None and (read_only or (os.path.exists(path) and path.stat().st_size)):
+            with self._explained('cannot open'):
                 if not read_only:
-                    self._hold(self.path)
-                elif not self.path.is_file():
-                    raise StoreError(f'there is no session file {self.path}: teach one first')
-                # Not mode=ro even for a reader, which may have to roll back a killed writer.
-                address = f'{self.path.resolve().as_uri()}?mode=rw'
-            self._connection = sqlite3.connect(address, uri=True, check_same_thread=False)
-            self._resources.callback(self._connection.close)
-            self._connection.execute('PRAGMA synchronous = EXTRA')
-            self._connection.execute(f'PRAGMA query_only = {read_only:d}')
-            if self._pragma('page_count') == 0 and not read_only and self._is_empty():
+                    self._hold(path)
+                self._connect(path)
+                self._connection.execute(f'PRAGMA query_only = {read_only:d}')
+                self._check()
+            return
+        try:
+            with self._explained('answers are not being saved: cannot create'):
+                if path is not None:
+                    self._hold(path)
+                self._connect(path)
                 self._connection.executescript(_SCHEMA)
-            self._check()
+        except StoreError as error:
+            if error.__cause__ is None:
+                raise
+            self.write_error = str(error)
+            self._connect(None)
+            self._connection.executescript(_SCHEMA)
 
-    def _is_empty(self) -> bool:
-        # SQLite takes a file of one byte for an empty database.
-        return self.path is None or self.path.stat().st_size == 0
+    def _connect(self, path: Path | None) -> None:
+        # Not mode=ro even for a reader, which may have to roll back a killed writer.
+        address = 'file::memory:' if path is None else f'{path.resolve().as_uri()}?mode=rw'
+        self._connection = sqlite3.connect(address, uri=True, check_same_thread=False)
+        self._resources.callback(self._connection.close)
+        self._connection.execute('PRAGMA synchronous = EXTRA')
 
     def _hold(self, path: Path) -> None:
         """Lock the file against other writers until it is closed or this process dies."""

@@ -1,96 +1,83 @@
-"""Labels in, model and questions out."""
+"""From the labels in a store to a model. Nothing else goes into it, so a restart gives the same."""
 
-import dataclasses
+import contextlib
+import functools
+from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
-from terrain_al.session.config import Config
-from terrain_al.session.pool import WINDOWS_PER_FRAME, Pool
-from terrain_al.session.shots import Shot, decode
+from terrain_al.errors import StoreError
+from terrain_al.session.recipes import Examples, Recipe
 from terrain_al.session.store import Store
 from terrain_al.vision.classes import GROUND, UNKNOWN
-from terrain_al.vision.descriptor import describe
-from terrain_al.vision.model import Model, as_score
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class KernelModel(Model):
-    centres: np.ndarray
-    scale: np.ndarray
-    weights: np.ndarray
-    ready = True
-
-    def decide(self, descriptors: np.ndarray) -> np.ndarray:
-        return _kernel(descriptors / self.scale, self.centres) @ self.weights - 0.05
-
-    def _score(self, bgr: np.ndarray) -> tuple[np.ndarray, None]:
-        grid = describe(bgr)
-        return as_score(self.decide(grid.reshape(-1, 18)).reshape(grid.shape[:2])), None
-
-
-def _kernel(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.exp(2 * a @ b.T - (a * a).sum(1)[:, None] - (b * b).sum(1))
+from terrain_al.vision.model import Model
 
 
 class Learner:
-    def __init__(self, config: Config, store: Store) -> None:
-        self._config, self._store = config, store
-        self._rows: dict[int, np.ndarray] = {}
-        self._trained = -1
-        self.doubts: dict[int, float] = {}
+    """Keeps the examples of a store's windows, and the model of its present labels."""
+
+    def __init__(self, recipe: Recipe, store: Store) -> None:
+        self._recipe, self._store = recipe, store
+        self._examples = store.cached_examples(recipe.version)
+        self._trained: Training | None = None
 
     @property
-    def colour(self) -> bool:
-        return any(self._store.windows[id_].colour for id_ in self._store.answers)
-
-    @property
-    def model(self) -> Model:
-        if self._trained != self._store.revision:
-            self._model, self._trained = self._train(), self._store.revision
-        return self._model
-
-    def side(self, shape: tuple[int, ...]) -> int:
-        return -(-shape[1] // 40)
-
-    def sample(self, shot: Shot) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        picture, side = decode(shot.image), self.side(shot.shape)
-        rng = np.random.default_rng([self._config.seed, shot.number])
-        corners = rng.integers(np.array(shot.shape[1::-1]) - side, size=(WINDOWS_PER_FRAME, 2))
-        boxes = np.hstack([corners, np.full_like(corners, side)])
-        rows = self._at(picture, boxes)
-        return boxes, rows, rows.mean(0)
-
-    def choose(self, pool: Pool, open_ids: list[int]) -> tuple[list[int], list[int]]:
-        picks: list[int] = []
-        if len(pool):
-            free = np.random.default_rng(len(self._store.windows)).permutation(
-                np.flatnonzero(pool.unasked())
+    def training(self) -> 'Training':
+        """What the present labels give."""
+        if self._trained is None or self._trained.revision != self._store.revision:
+            store = self._store
+            ids = sorted(store.answers)
+            answers = np.array([store.answers[id_] for id_ in ids], int)
+            labels = self.examples(ids)
+            self._trained = Training(
+                self._recipe, store.revision, ids, answers, labels, store.has_colour()
             )
-            picks = free[: max(self._config.batch_size - len(open_ids), 0)].tolist()
-        return picks, list(range(len(open_ids) + len(picks)))
+        return self._trained
 
-    def meets_new_terrain(self, pool: Pool) -> bool:
-        return False
+    def examples(self, ids: Sequence[int]) -> Examples:
+        """Return the examples of stored windows, computing from their pixels those not met yet."""
+        windows, picture = self._store.windows, functools.lru_cache(1)(self._store.picture)
+        new = {
+            id_: self._recipe.example(picture(windows[id_].picture), windows[id_].box)
+            for id_ in ids
+            if id_ not in self._examples
+        }
+        if new:
+            self._examples |= new
+            with contextlib.suppress(StoreError):  # They only save time at the next start.
+                self._store.cache_examples(self._recipe.version, new.items())
+        rows = [self._examples[id_] for id_ in ids]
+        return self._recipe.unpack(np.array(rows) if rows else np.zeros((0, 0), np.float32))
 
-    def has_enough(self, pool: Pool) -> bool:
-        return False
 
-    def _at(self, picture: np.ndarray, boxes: np.ndarray) -> np.ndarray:
-        grid = describe(picture)
-        cells = (boxes[:, :2] + boxes[:, 2:] // 2) * grid.shape[1::-1] // picture.shape[1::-1]
-        return grid[cells[:, 1], cells[:, 0]]
+class Training:
+    """A set of labels, the model that they give, and how far each disagrees with the rest."""
 
-    def _train(self) -> Model:
-        answers = {i: a for i, a in sorted(self._store.answers.items()) if a != UNKNOWN}
-        if len(set(answers.values())) < 2:
-            return Model(self._config.body, self.colour)
-        for id_ in answers.keys() - self._rows.keys():
-            window = self._store.windows[id_]
-            self._rows[id_] = self._at(self._store.picture(window.picture), np.array([window.box]))
-        rows = np.concatenate([self._rows[id_] for id_ in answers])
-        scale = (rows.std(0) + 0.02) * 6
-        signs = np.array([1 if a == GROUND else -1 for a in answers.values()], np.float32)
-        gram = _kernel(rows / scale, rows / scale) + 0.1 * np.eye(len(rows), dtype=np.float32)
-        weights = cv2.solve(gram, signs[:, None])[1][:, 0]
-        return KernelModel(self._config.body, self.colour, rows / scale, scale, weights)
+    def __init__(
+        self,
+        recipe: Recipe,
+        revision: int,
+        ids: list[int],
+        answers: np.ndarray,
+        labels: Examples,
+        colour: bool,
+    ) -> None:
+        self.revision, self.labels, self.answers = revision, labels, answers
+        self._recipe, self._colour = recipe, colour
+        self._decided = np.flatnonzero(answers != UNKNOWN)
+        self.model, margins = self._fit(self._decided)
+        doubts = (1 - np.tanh(margins)) / 2
+        self.doubts = {
+            ids[i]: float(doubt) for i, doubt in zip(self._decided, doubts, strict=False)
+        }
+
+    def model_before(self, count: int) -> Model:
+        """Return the model without the last `count` ground or obstacle labels."""
+        return self._fit(self._decided[:-count])[0]
+
+    def _fit(self, used: np.ndarray) -> tuple[Model, np.ndarray]:
+        signs = np.where(self.answers[used] == GROUND, 1, -1)
+        if len(set(signs)) < 2:
+            return Model(self._recipe.config.body, self._colour), np.zeros(0)
+        labels = Examples(*(part[used] for part in self.labels))
+        return self._recipe.train(labels, signs, self._colour)

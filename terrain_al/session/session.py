@@ -11,9 +11,11 @@ from typing import Any
 import numpy as np
 
 from terrain_al.errors import InputError, StoreError
+from terrain_al.session.agenda import Agenda
 from terrain_al.session.config import Config
 from terrain_al.session.learner import Learner
-from terrain_al.session.pool import Pool, View, thumbnail
+from terrain_al.session.pool import Pool
+from terrain_al.session.recipes import RECIPES
 from terrain_al.session.records import Label, Query, Status
 from terrain_al.session.shots import Shot, encode
 from terrain_al.session.store import Store
@@ -40,15 +42,21 @@ class Session:
         read_only: bool = False,
     ) -> None:
         self.path = None if path is None else Path(path).expanduser()
-        self.write_error = ''  # Why the last write failed, until one succeeds.
         self._store = Store(self.path, read_only=read_only)
-        self.config = config or Config(**self._store.meta.get('config', {}))
-        self._learner = Learner(self.config, self._store)
-        self._pool = Pool(self.config.pool_size)
+        self.write_error = self._store.write_error  # Why the last write failed, until one succeeds.
+        stored = Config(**self._store.meta.get('config', {}))
+        self.config = config or stored
+        if self.frozen and (changed := self.config.model_changes(stored)):
+            self.close()
+            raise InputError(
+                f'{self.path} is frozen, and another {changed[0]} would change its model: '
+                f'keep {getattr(stored, changed[0])!r}, or unfreeze it first'
+            )
+        self._recipe = RECIPES[self.config.recipe](self.config)
+        self._learner = Learner(self._recipe, self._store)
+        self._pool = Pool(self._recipe)
+        self._agenda = Agenda(self._recipe, self._pool, self._learner)
         self._frames = 0
-        self._asked: dict[int, Query] = {}
-        self._open: list[int] = []
-        self._chosen_for: object = None
         if not read_only:
             with contextlib.suppress(StoreError), self._writing():  # It can still segment.
                 self._store.drop_old_questions()
@@ -66,7 +74,7 @@ class Session:
     @property
     def model(self) -> Model:
         """The immutable model of the present labels, trained when first needed."""
-        return self._learner.model
+        return self._learner.training.model
 
     @property
     def frozen(self) -> bool:
@@ -82,24 +90,18 @@ class Session:
         bgr = as_bgr(bgr)
         number, self._frames = self._frames, self._frames + 1
         picture = as_picture(bgr)
-        glance = thumbnail(picture)
-        if not (find_fault(bgr, colour=self._learner.colour) or self._pool.revisit(glance)):
+        if not (find_fault(bgr, colour=self._store.has_colour()) or self._pool.repeats(picture)):
             shot = Shot(encode(picture), picture.shape, bgr.shape, number, tag)
-            boxes, descriptors, summary = self._learner.sample(shot)
-            taken = self._store.windows_of(shot.key)
-            unasked = np.array([Box(*box) not in taken for box in boxes.tolist()], bool)
-            self._pool.add(View(shot, glance, boxes, descriptors, summary, unasked))
+            self._pool.add(shot, self._store.windows_of(shot.key))
         return number
 
     def queries(self, *, ask: bool = True) -> list[Query]:
         """Return the open questions, best first, after choosing new ones unless `ask` is false."""
         if self.frozen:
             return []
-        state = (self._store.revision, self._pool.revision)
-        if ask and self._chosen_for != state:
-            self._ask()
-            self._chosen_for = state
-        return [self._asked[id_] for id_ in self._open]
+        if ask:
+            self._agenda.update(self._register)
+        return self._agenda.queries
 
     def answer(self, query_id: int, answer: str) -> None:
         """Store the answer to a question, or correct a label."""
@@ -109,6 +111,11 @@ class Session:
             raise InputError(f'label {query_id} was deleted or reset: undo that to change it')
         self._record({int(query_id): value})
 
+    def answer_of(self, id_: int) -> str | None:
+        """Return a label's answer, or None if there is no such label."""
+        answer = self._store.answers.get(id_)
+        return None if answer is None else NAMES[answer]
+
     def teach(self, bgr: np.ndarray, x: float, y: float, answer: str) -> int:
         """Label the window around a pixel of a frame, unasked, and return the label's id."""
         value, shot = parse_answer(answer), self._trusted_shot(bgr)
@@ -116,7 +123,7 @@ class Session:
         if not (0 <= x < width and 0 <= y < height):
             raise InputError(f'the point ({x}, {y}) is outside the {width}x{height} frame')
         scale = shot.shape[1] / width
-        box = Box.around(x * scale, y * scale, self._learner.side(shot.shape), shot.shape)
+        box = Box.around(x * scale, y * scale, self._recipe.side(shot.shape), shot.shape)
         return self._teach(shot, {box: value})[0]
 
     def teach_mask(self, bgr: np.ndarray, mask: np.ndarray) -> list[int]:
@@ -124,11 +131,11 @@ class Session:
         shot = self._trusted_shot(bgr)
         check_mask(mask, shot.frame_shape)
         painted = resize_mask(np.asarray(mask, np.uint8), shot.shape)
-        return self._teach(shot, painted_windows(painted, self._learner.side(shot.shape)))
+        return self._teach(shot, painted_windows(painted, self._recipe.side(shot.shape)))
 
     def labels(self) -> list[Label]:
         """Return the labels in the order of their ids."""
-        doubts, windows = self._learner.doubts, self._store.windows
+        doubts, windows = self._learner.training.doubts, self._store.windows
         return [
             Label(id_, NAMES[answer], doubts.get(id_, 0.0), windows[id_].picture)
             for id_, answer in sorted(self._store.answers.items())
@@ -155,7 +162,7 @@ class Session:
         self._check_thawed()
         with self._writing():
             step = self._store.undo()
-        self._open[:0] = [id_ for id_ in step if id_ in self._asked and self._store.is_open(id_)]
+        self._agenda.reopen([id_ for id_ in step if self._store.is_open(id_)])
         (id_, answer), *more = step.items()
         if more:
             return f'{"restored" if answer is None else "took back"} {len(step)} labels'
@@ -174,31 +181,19 @@ class Session:
 
     def status(self) -> Status:
         """Return how far teaching has come."""
-        new_terrain = self._learner.meets_new_terrain(self._pool)
-        enough = not new_terrain and self._learner.has_enough(self._pool)
+        enough, new_terrain = self._agenda.progress()
         return Status(
             **self.counts(), ready=self.model.ready, enough=enough, new_terrain=new_terrain
         )
 
-    def _ask(self) -> None:
-        picks, order = self._learner.choose(self._pool, self._open)
-        ids = list(self._open)
-        for row in picks:
-            view, index = self._pool.locate(row)
-            shot, box = view.shot, Box(*view.boxes[index].tolist())
-            with self._writing():
-                [id_] = self._store.add(shot, [box])
-            view.unasked[index] = False
-            in_frame = box.scaled(shot.shape, shot.frame_shape)
-            self._asked[id_] = Query(id_, shot.number, *in_frame, shot.tag)
-            self._open.append(id_)
-            ids.append(id_)
-        self._open = [ids[index] for index in order]
+    def _register(self, shot: Shot, box: Box) -> int:
+        with self._writing():
+            return self._store.add(shot, [box])[0]
 
     def _trusted_shot(self, bgr: np.ndarray) -> Shot:
         self._check_thawed()
         bgr = as_bgr(bgr)
-        if fault := find_fault(bgr, colour=self._learner.colour):
+        if fault := find_fault(bgr, colour=self._store.has_colour()):
             raise InputError(f'no label was taken, because {fault}')
         picture = as_picture(bgr)
         return Shot(encode(picture), picture.shape, bgr.shape)
@@ -218,7 +213,7 @@ class Session:
             self._check_thawed()
             with self._writing():
                 self._store.record(changes)
-            self._open = [id_ for id_ in self._open if id_ not in changes]
+            self._agenda.close(set(changes))
 
     def _check_id(self, id_: int) -> None:
         if isinstance(id_, bool) or id_ not in self._store.windows:

@@ -38,6 +38,7 @@ class Store:
     def __init__(self, path: Path | None, *, read_only: bool) -> None:
         self._database = Database(path, read_only=read_only)
         self.close = self._database.close
+        self.write_error = self._database.write_error
         self._read = self._database.read
         self.meta = {name: json.loads(text) for name, text in self._read('SELECT * FROM meta')}
         self.revision = 0  # Goes up whenever the labels change.
@@ -46,6 +47,10 @@ class Store:
     def is_open(self, id_: int) -> bool:
         """Tell whether a window has no answer in the history."""
         return id_ not in self.answers and id_ not in self.set_aside
+
+    def has_colour(self) -> bool:
+        """Tell whether any label comes from a colour frame."""
+        return any(self.windows[id_].colour for id_ in self.answers)
 
     def windows_of(self, picture: str) -> dict[Box, int]:
         """Return the ids of a picture's windows, less those that were set aside."""

@@ -16,7 +16,7 @@ from terrain_al.session.records import Query, Status
 from terrain_al.session.session import Session
 from terrain_al.vision.model import Model
 
-MAX_WAITING_CALLS = 256
+MAX_WAITING_CALLS = 1024
 OBSERVE_PERIOD = 0.5  # Seconds. Frames closer in time than this add little to the pool.
 
 Result = TypeVar('Result')

@@ -1,23 +1,192 @@
-"""Window descriptors."""
+"""The descriptor of every window of a frame: colour, a colour histogram and texture.
+
+A frame of any size is brought to one width and cut into cells, each 1/40 of that. All measures are
+taken on the logarithm of the pixels, where a shadow, a new exposure or a new white balance adds a
+constant: texture does not see it, and colour loses it by comparison with the rest of the frame.
+"""
+
+import functools
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from terrain_al.vision.frames import resize
 
-_LOG = np.log(np.arange(256, dtype=np.float32) + 8)
+COLUMNS = 40
+CELL = 8  # Pixels, at the working scale.
+
+
+class Feature(NamedTuple):
+    """One number of the descriptor, and how much a usual spread of it counts in each comparison."""
+
+    spread: float  # Its standard deviation in an ordinary outdoor scene.
+    svm: float = 0  # Between a window and a label, in the SVM.
+    frame: float = 0  # Between the windows of one frame.
+    familiarity: float = 0  # Between a window and the nearest label, to tell if it is unknown.
+
+
+FEATURES = {
+    'light': Feature(0.46, 0.05, 0.10, 0.4),
+    'red': Feature(0.08, 0.04, 0.11, 0.7),
+    'blue': Feature(0.079, 0.08, 0.28, 0.6),
+    'relative light': Feature(0.41, 0.03, 0.0, 0.7),
+    'relative red': Feature(0.067, 0.02, 0.13, 1.0),
+    'relative blue': Feature(0.066, 0.08, 0.11, 0.8),
+    'light against ahead': Feature(0.34, 0.12, 0.25),
+    'light against around': Feature(0.24, 0.16, 0.06),
+    'dark bin': Feature(0.28, 0.03, 0.07),
+    'green bin': Feature(0.33, 0.02, 0.19),
+    'yellow bin': Feature(0.22, 0.03, 0.08),
+    'bright bin': Feature(0.27, 0.07, 0.25),
+    'red bin': Feature(0.25, 0.03, 0.10),
+    'blue bin': Feature(0.24, 0.02, 0.08),
+    'fine upright': Feature(0.69, 0.04, 0.19),
+    'relative fine energy': Feature(0.62, 0.09, 0.06),
+    'upright': Feature(0.75, 0.09, 0.07),
+    'energy': Feature(0.72, 0.02, 0.08, 1.0),
+    'grain': Feature(0.22, 0.07, 0.04),
+    'colour energy': Feature(0.53, 0.02, 0.02, 1.1),
+    'context red': Feature(0.057, 0.02, 0.12),
+    'context blue': Feature(0.054, 0.08, 0.09),
+    'context fine upright': Feature(0.56, 0.03, 0.23),
+    'context fine grain': Feature(0.1, 0.16, 0.14),
+    'context grain': Feature(0.12, 0.14, 0.04),
+    'context coarse grain': Feature(0.17, 0.05, 0.04),
+    'context coarse energy': Feature(0.55, 0.10, 0.23),
+    'context convergence': Feature(0.041, 0.07, 0.04),
+    'context red energy': Feature(0.42, 0.16, 0.15),
+    'context blue energy': Feature(0.41, 0.07, 0.06),
+    'row': Feature(0.29, 0.24, 0.0),
+    'side': Feature(0.29, 0.09, 0.0),
+}
+SPREAD, *_WEIGHTS = np.array(list(FEATURES.values()), np.float32).T
+SVM_SCALE, FRAME_SCALE, FAMILIARITY_SCALE = _WEIGHTS / SPREAD
+
+# From log blue, green and red to light, red against green, and blue against yellow.
+_OPPONENTS = np.array([[0.114, 0.587, 0.299], [0, -1, 1], [1, -0.5, -0.5]], np.float32)
+_BIN_WIDTHS = np.array([0.7, 0.1, 0.15])
+_ACROSS = np.array([[1, -2, 1]], np.float32)
+_FALLING = np.diag(_ACROSS[0])
+_RISING = np.ascontiguousarray(_FALLING[::-1])
+_QUIET = 0.004  # Texture below this is the noise of 8-bit pixels.
+
+
+def grid_shape(shape: tuple[int, ...]) -> tuple[int, int]:
+    """Return the rows and columns of cells in an image of that shape."""
+    return max(COLUMNS * shape[0] // shape[1], 1), COLUMNS
 
 
 def describe(bgr: np.ndarray) -> np.ndarray:
-    """Return the (rows, columns, d) descriptors of a frame."""
-    rows = round(40 * bgr.shape[0] / bgr.shape[1])
-    blue, green, red = cv2.split(cv2.LUT(resize(bgr, 320, 8 * rows), _LOG))
-    light = (blue + green + red) / 3
-    planes = [resize(plane, 40, rows) for plane in (red - green, blue - green, light)]
-    for _ in range(3):
-        for dx in (0, 1):
-            gradient = abs(cv2.Sobel(light, -1, dx, 1 - dx))
-            planes.append(np.log(resize(gradient, 40, rows) + 0.02))
-        light = cv2.pyrDown(light)
-    cells = cv2.merge(planes)
-    return np.dstack([cells, cv2.GaussianBlur(cells, (0, 0), 1.5)])
+    """Return the float32 (len(FEATURES), rows, columns) descriptors of a frame's cells."""
+    rows, _ = grid_shape(bgr.shape)
+    full = resize(bgr, COLUMNS * CELL, rows * CELL)
+    grey, half = cv2.cvtColor(full, cv2.COLOR_BGR2GRAY), _halved(full)
+    # The offset keeps noise in the shadows from counting as texture, and follows the exposure.
+    offset = 2 + 0.1 * float(_median(grey[len(grey) // 2 :: 4, ::4]))
+    logarithm = np.log(np.arange(256, dtype=np.float32) + np.float32(offset))
+    pixels = cv2.transform(cv2.LUT(half, logarithm), _OPPONENTS)
+
+    colour = _planes(pixels)
+    usual = _median(colour[:, rows // 2 :].reshape(3, -1), axis=1)
+    relative = colour - usual[:, None, None]
+    light = colour[0]
+    ahead = _median(light[rows * 6 // 10 : -(-rows * 9 // 10), COLUMNS // 3 : COLUMNS * 2 // 3])
+
+    fine = cv2.LUT(grey, logarithm)
+    middle = _halved(fine)
+    fine_upright, fine_energy, fine_grain = _texture(fine)
+    upright, energy, grain = _texture(middle)
+    _, coarse_energy, coarse_grain = _texture(_halved(middle))
+    colour_energy = _planes(cv2.absdiff(pixels, cv2.blur(pixels, (3, 3))))[1:] + _QUIET / 2
+    down, across = _coordinates(rows)
+    convergence = across * _balance(_bend(middle, _FALLING), _bend(middle, _RISING))
+
+    local = [
+        *colour,
+        *relative,
+        abs(light - ahead),
+        light - smooth(light, 4),
+        *_histogram(pixels, usual),
+        fine_upright,
+        fine_energy - _median(fine_energy[rows // 2 :]),
+        upright,
+        energy,
+        grain,
+        np.log(colour_energy.sum(0)),
+    ]
+    context = [*relative[1:], fine_upright, fine_grain, grain, coarse_grain, coarse_energy]
+    context += [convergence, *np.log(colour_energy)]
+    return np.array([*local, *smooth(np.array(context), 1.1), down, abs(across)])
+
+
+def summarise(cells: np.ndarray) -> np.ndarray:
+    """Return what a frame's terrain is like as a whole: each feature's mean and deviation."""
+    lower = cells[:, cells.shape[1] // 3 :].reshape(len(cells), -1) / SPREAD[:, None]
+    return np.concatenate([lower.mean(1), lower.std(1)])
+
+
+def smooth(cells: np.ndarray, sigma: float) -> np.ndarray:
+    """Return the Gaussian mean over nearby cells, for an array (..., rows, columns)."""
+    return _gaussian(cells.shape[-2], sigma) @ cells @ _gaussian(cells.shape[-1], sigma).T
+
+
+def _histogram(pixels: np.ndarray, usual: np.ndarray) -> list[np.ndarray]:
+    """Return each cell's share of pixels in the low and the high bin of each opponent channel.
+
+    A channel has three triangular bins around its usual value; the middle one holds the rest.
+    """
+    scale = 255 / _BIN_WIDTHS
+    steps = cv2.transform(pixels, np.column_stack([np.diag(scale), -usual * scale]))
+    # Conversion to uint8 clips to the bin.
+    bins = (cv2.addWeighted(steps, sign, steps, 0, 0, dtype=cv2.CV_8U) for sign in (-1, 1))
+    return [plane for shares in bins for plane in _planes(shares) * np.float32(1 / 255)]
+
+
+def _texture(light: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the log energy of upright edges, of all edges, and the balance of upright and level.
+
+    Ground is seen at a slant, which squeezes its texture into level streaks; what stands is not.
+    """
+    upright, level = _bend(light, _ACROSS), _bend(light, _ACROSS.T)
+    return np.log(upright), np.log(upright + level), _balance(upright, level)
+
+
+def _bend(light: np.ndarray, kernel: np.ndarray) -> np.ndarray:
+    bend = cv2.filter2D(light, -1, kernel)
+    return _cell_means(np.abs(bend, out=bend)) + _QUIET
+
+
+def _balance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return (first - second) / (first + second + 2 * _QUIET)
+
+
+def _cell_means(image: np.ndarray) -> np.ndarray:
+    return resize(image, COLUMNS, len(image) * COLUMNS // image.shape[1])
+
+
+def _planes(image: np.ndarray) -> np.ndarray:
+    return _cell_means(image).transpose(2, 0, 1)
+
+
+def _halved(image: np.ndarray) -> np.ndarray:
+    return resize(image, image.shape[1] // 2, len(image) // 2)
+
+
+def _median(values: np.ndarray, axis: int | None = None) -> np.ndarray:
+    middle = (values.size if axis is None else values.shape[axis]) // 2
+    return np.partition(values, middle, axis).take(middle, axis)
+
+
+@functools.lru_cache(maxsize=8)
+def _coordinates(rows: int) -> np.ndarray:
+    """Return each cell's row from 0 to 1, and its column from -1 to 1."""
+    down, across = np.indices((rows, COLUMNS)) + 0.5
+    return np.array([down / rows, 2 * across / COLUMNS - 1], np.float32)
+
+
+@functools.lru_cache(maxsize=32)
+def _gaussian(size: int, sigma: float) -> np.ndarray:
+    steps = np.subtract.outer(np.arange(size), np.arange(size)) / sigma
+    weights = np.exp(-0.5 * steps**2) * (abs(steps) <= 4)
+    return (weights / weights.sum(1, keepdims=True)).astype(np.float32)

@@ -36,7 +36,7 @@ class HistogramModel(Model):
     ready = True
     drivable = False
 
-    def decide(self, descriptors: np.ndarray) -> np.ndarray:
+    def decide(self, descriptors: np.ndarray, summaries: np.ndarray) -> np.ndarray:
         return descriptors @ self.weights + self.bias
 
     def _score(self, bgr: np.ndarray) -> tuple[np.ndarray, None]:
@@ -45,7 +45,7 @@ class HistogramModel(Model):
         table = (self.weights.reshape(3, BINS)[::-1, _BIN] + self.bias / 3) * STEPS
         table = (table + (BOUNDARY - 0.5) / 3).astype(np.float32)
         planes = cv2.split(as_picture(bgr))
-        total = cv2.LUT(planes[0], table[0])
+        total: np.ndarray = cv2.LUT(planes[0], table[0])
         for plane, values in zip(planes[1:], table[1:], strict=True):
             total += cv2.LUT(plane, values)
         mean = cv2.blur(total, (WINDOW, WINDOW))

@@ -61,7 +61,9 @@ class Model:
         score, known = self._score(bgr)
         if score.shape != (height, width):
             score = cv2.resize(score, (width, height))
-        mask = cv2.threshold(score, BOUNDARY - 1, OBSTACLE - GROUND, cv2.THRESH_BINARY_INV)[1]
+        mask: np.ndarray = cv2.threshold(
+            score, BOUNDARY - 1, OBSTACLE - GROUND, cv2.THRESH_BINARY_INV
+        )[1]
         mask += GROUND
         if known is not None:
             mask &= resize_mask(known, mask.shape)
@@ -69,9 +71,12 @@ class Model:
             mask *= ~body_mask(self.body, (height, width))
         return Segmentation(mask, score)
 
-    def decide(self, descriptors: np.ndarray) -> np.ndarray:
-        """Return the SVM's decision value, positive for ground, for each of (n, d) descriptors."""
-        raise NotImplementedError
+    def decide(self, descriptors: np.ndarray, summaries: np.ndarray) -> np.ndarray:
+        """Return the SVM's (f, n) decision values, positive for ground.
+
+        `descriptors` is (f, n, d), for n windows in each of f frames; `summaries` is (f, s).
+        """
+        return np.zeros(descriptors.shape[:2], np.float32)
 
     def _score(self, bgr: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         """Return the frame's scores at any size, and an image that is 0 where it is unknown."""

@@ -24,7 +24,7 @@ def painted_windows(mask: np.ndarray, side: int) -> dict[Box, int]:
     """Return a few well-spread windows of each painted region, with their answers."""
     painted = {GROUND: mask == GROUND, OBSTACLE: mask >= OBSTACLE}
     counts = {answer: _counts(where, side) for answer, where in painted.items()}
-    windows = {}
+    windows: dict[Box, int] = {}
     for answer, other in ((GROUND, OBSTACLE), (OBSTACLE, GROUND)):
         _, regions, stats, _ = cv2.connectedComponentsWithStats(painted[answer].view(np.uint8))
         areas = stats[1:, cv2.CC_STAT_AREA]

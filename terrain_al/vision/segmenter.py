@@ -1,0 +1,86 @@
+"""The default model: an SVM's opinion, reconsidered within the frame and held to what is known."""
+
+import dataclasses
+
+import numpy as np
+
+from terrain_al.learning.distances import gaussian, nearest_distance
+from terrain_al.vision.descriptor import (
+    FAMILIARITY_SCALE,
+    FRAME_SCALE,
+    describe,
+    smooth,
+    summarise,
+)
+from terrain_al.vision.model import Model, as_score
+
+LIKE_FRAMES = 0.25  # The share of a label's say that reaches only frames like its own.
+FRAME_WIDTH = 4.5  # How far apart two frames' summaries are when they stop being alike.
+FAMILIAR = 2.9  # How far from the nearest label a window may lie and still be known.
+CAUTION = 0.08  # How sure of ground the SVM must be for a cell to stand for it in its frame.
+SVM_SAY = 0.4
+LANDMARKS = 48
+RIDGE = 0.06
+SMOOTHING = 0.65
+
+
+def frame_kernel(summaries: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Return the factor that the likeness of their frames puts on the kernel of two windows."""
+    return 1 - LIKE_FRAMES + LIKE_FRAMES * gaussian(summaries / FRAME_WIDTH, others / FRAME_WIDTH)
+
+
+def familiarity_space(descriptors: np.ndarray) -> np.ndarray:
+    """Return (n, d) descriptors in the space where a distance over FAMILIAR means unknown."""
+    counted = FAMILIARITY_SCALE > 0
+    return descriptors[:, counted] * FAMILIARITY_SCALE[counted]
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Segmenter(Model):
+    """A Gaussian SVM on the descriptors of a frame's cells, and the labels that it knows."""
+
+    projection: np.ndarray  # (d, p): from a descriptor to the kernel's space.
+    centres: np.ndarray  # (m, p)
+    summaries: np.ndarray  # (m, s): of each centre's frame.
+    weights: np.ndarray  # (m,)
+    ground: np.ndarray  # Labels, in `familiarity_space`.
+    obstacles: np.ndarray
+
+    ready = True
+
+    def decide(self, descriptors: np.ndarray, summaries: np.ndarray) -> np.ndarray:
+        frames, windows, size = descriptors.shape
+        kernel = gaussian(descriptors.reshape(-1, size) @ self.projection, self.centres)
+        weights = self.weights * frame_kernel(summaries, self.summaries)
+        return (kernel.reshape(frames, windows, -1) @ weights[..., None])[..., 0]
+
+    def _score(self, bgr: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        cells = describe(bgr)
+        grid, descriptors = cells.shape[1:], cells.reshape(len(cells), -1).T
+        opinion = self.decide(descriptors[None], summarise(cells)[None])[0]
+        appearance = reconsider(descriptors, opinion)
+        # The SVM sees where a cell lies, so it may take ground away but never add any.
+        decision = np.minimum(appearance, appearance + SVM_SAY * (opinion - appearance) + 0.11)
+
+        looks = familiarity_space(descriptors)
+        from_ground = smooth(nearest_distance(looks, self.ground).reshape(grid), SMOOTHING)
+        from_obstacles = nearest_distance(looks, self.obstacles).reshape(grid)
+        decision = np.minimum(smooth(decision.reshape(grid), SMOOTHING), FAMILIAR - from_ground)
+        known = np.minimum(from_ground, from_obstacles) <= FAMILIAR
+        return as_score(decision), known * np.uint8(255)
+
+
+def reconsider(descriptors: np.ndarray, opinion: np.ndarray) -> np.ndarray:
+    """Return for each cell of a frame the SVM's verdict on the cells that look like it.
+
+    This is a ridge regression of the verdicts on appearance alone. A bush on the path is outvoted
+    by the bushes beside it, and sunlit ground is carried by the ground that was recognised.
+    """
+    looks = descriptors * FRAME_SCALE
+    looks -= looks.mean(0)
+    # Steps of the golden ratio spread the landmarks evenly over a grid of any width.
+    spots = (np.arange(LANDMARKS) * 0.618034 % 1 * len(looks)).astype(int)
+    kernel = gaussian(looks, looks[spots])
+    verdicts = np.tanh(12 * (opinion - CAUTION))
+    gram = kernel.T @ kernel + RIDGE * np.eye(LANDMARKS)
+    return kernel @ np.linalg.solve(gram, verdicts @ kernel).astype(np.float32)
