@@ -11,9 +11,10 @@ from terrain_al.learning.svm import fit_svm
 from terrain_al.session.config import Config
 from terrain_al.vision import descriptor, histogram
 from terrain_al.vision.descriptor import FRAME_SCALE, SVM_SCALE
+from terrain_al.vision.familiarity import Familiarity
 from terrain_al.vision.frames import resize
 from terrain_al.vision.model import Model
-from terrain_al.vision.segmenter import Segmenter, familiarity_space, frame_kernel
+from terrain_al.vision.segmenter import Segmenter, frame_kernel
 from terrain_al.vision.windows import Box
 
 MOST_CENTRES = 96  # Bounds the time of a mask, however many labels there are.
@@ -126,7 +127,6 @@ class DefaultRecipe(Recipe):
         kernel = gaussian(points, points[kept]) * frame_kernel(summaries, summaries[kept])
         penalty = kernel[kept] + 1e-4 * np.eye(len(kept))
         weights, margins = fit_svm(kernel, signs, penalty, self.config.svm_c)
-        ground, obstacles = (familiarity_space(labels.descriptors[signs == s]) for s in (1, -1))
         model = Segmenter(
             self.config.body,
             colour,
@@ -134,8 +134,7 @@ class DefaultRecipe(Recipe):
             points[kept].astype(np.float32),
             labels.summaries[kept],
             weights.astype(np.float32),
-            ground[far_apart(ground, MOST_CENTRES)],
-            obstacles[far_apart(obstacles, MOST_CENTRES)],
+            Familiarity(labels.descriptors[signs > 0], labels.descriptors[signs < 0]),
         )
         return model, margins
 

@@ -27,12 +27,12 @@ class Feature(NamedTuple):
 
 
 FEATURES = {
-    'light': Feature(0.46, 0.05, 0.10, 0.4),
-    'red': Feature(0.08, 0.04, 0.11, 0.7),
-    'blue': Feature(0.079, 0.08, 0.28, 0.6),
-    'relative light': Feature(0.41, 0.03, 0.0, 0.7),
-    'relative red': Feature(0.067, 0.02, 0.13, 1.0),
-    'relative blue': Feature(0.066, 0.08, 0.11, 0.8),
+    'light': Feature(0.46, 0.05, 0.10, 0.46),
+    'red': Feature(0.08, 0.04, 0.11, 1.36),
+    'blue': Feature(0.079, 0.08, 0.28, 1.03),
+    'relative light': Feature(0.41, 0.03),
+    'relative red': Feature(0.067, 0.02, 0.13),
+    'relative blue': Feature(0.066, 0.08, 0.11),
     'light against ahead': Feature(0.34, 0.12, 0.25),
     'light against around': Feature(0.24, 0.16, 0.06),
     'dark bin': Feature(0.28, 0.03, 0.07),
@@ -44,9 +44,9 @@ FEATURES = {
     'fine upright': Feature(0.69, 0.04, 0.19),
     'relative fine energy': Feature(0.62, 0.09, 0.06),
     'upright': Feature(0.75, 0.09, 0.07),
-    'energy': Feature(0.72, 0.02, 0.08, 1.0),
+    'energy': Feature(0.72, 0.02, 0.08, 0.58),
     'grain': Feature(0.22, 0.07, 0.04),
-    'colour energy': Feature(0.53, 0.02, 0.02, 1.1),
+    'colour energy': Feature(0.53, 0.02, 0.02, 0.8),
     'context red': Feature(0.057, 0.02, 0.12),
     'context blue': Feature(0.054, 0.08, 0.09),
     'context fine upright': Feature(0.56, 0.03, 0.23),
@@ -57,11 +57,12 @@ FEATURES = {
     'context convergence': Feature(0.041, 0.07, 0.04),
     'context red energy': Feature(0.42, 0.16, 0.15),
     'context blue energy': Feature(0.41, 0.07, 0.06),
-    'row': Feature(0.29, 0.24, 0.0),
-    'side': Feature(0.29, 0.09, 0.0),
+    'row': Feature(0.29, 0.24),
+    'side': Feature(0.29, 0.09),
 }
 SPREAD, *_WEIGHTS = np.array(list(FEATURES.values()), np.float32).T
 SVM_SCALE, FRAME_SCALE, FAMILIARITY_SCALE = _WEIGHTS / SPREAD
+COLOUR, RELATIVE_COLOUR, ROW = slice(0, 3), slice(3, 6), list(FEATURES).index('row')
 
 # From log blue, green and red to light, red against green, and blue against yellow.
 _OPPONENTS = np.array([[0.114, 0.587, 0.299], [0, -1, 1], [1, -0.5, -0.5]], np.float32)

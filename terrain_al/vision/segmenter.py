@@ -4,19 +4,19 @@ import dataclasses
 
 import numpy as np
 
-from terrain_al.learning.distances import gaussian, nearest_distance
+from terrain_al.learning.distances import gaussian
 from terrain_al.vision.descriptor import (
-    FAMILIARITY_SCALE,
+    COLOUR,
     FRAME_SCALE,
     describe,
     smooth,
     summarise,
 )
+from terrain_al.vision.familiarity import FAMILIAR, Familiarity
 from terrain_al.vision.model import Model, as_score
 
 LIKE_FRAMES = 0.25  # The share of a label's say that reaches only frames like its own.
 FRAME_WIDTH = 4.5  # How far apart two frames' summaries are when they stop being alike.
-FAMILIAR = 2.9  # How far from the nearest label a window may lie and still be known.
 CAUTION = 0.08  # How sure of ground the SVM must be for a cell to stand for it in its frame.
 SVM_SAY = 0.4
 LANDMARKS = 48
@@ -29,12 +29,6 @@ def frame_kernel(summaries: np.ndarray, others: np.ndarray) -> np.ndarray:
     return 1 - LIKE_FRAMES + LIKE_FRAMES * gaussian(summaries / FRAME_WIDTH, others / FRAME_WIDTH)
 
 
-def familiarity_space(descriptors: np.ndarray) -> np.ndarray:
-    """Return (n, d) descriptors in the space where a distance over FAMILIAR means unknown."""
-    counted = FAMILIARITY_SCALE > 0
-    return descriptors[:, counted] * FAMILIARITY_SCALE[counted]
-
-
 @dataclasses.dataclass(frozen=True, eq=False)
 class Segmenter(Model):
     """A Gaussian SVM on the descriptors of a frame's cells, and the labels that it knows."""
@@ -43,8 +37,7 @@ class Segmenter(Model):
     centres: np.ndarray  # (m, p)
     summaries: np.ndarray  # (m, s): of each centre's frame.
     weights: np.ndarray  # (m,)
-    ground: np.ndarray  # Labels, in `familiarity_space`.
-    obstacles: np.ndarray
+    familiarity: Familiarity
 
     ready = True
 
@@ -55,19 +48,21 @@ class Segmenter(Model):
         return (kernel.reshape(frames, windows, -1) @ weights[..., None])[..., 0]
 
     def _score(self, bgr: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        cells = describe(bgr)
+        return self.score_cells(describe(bgr))
+
+    def score_cells(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        cells = cells.copy()
         grid, descriptors = cells.shape[1:], cells.reshape(len(cells), -1).T
+        descriptors[:, COLOUR] -= self.familiarity.light_change(descriptors)
         opinion = self.decide(descriptors[None], summarise(cells)[None])[0]
         appearance = reconsider(descriptors, opinion)
         # The SVM sees where a cell lies, so it may take ground away but never add any.
         decision = np.minimum(appearance, appearance + SVM_SAY * (opinion - appearance) + 0.11)
 
-        looks = familiarity_space(descriptors)
-        from_ground = smooth(nearest_distance(looks, self.ground).reshape(grid), SMOOTHING)
-        from_obstacles = nearest_distance(looks, self.obstacles).reshape(grid)
-        decision = np.minimum(smooth(decision.reshape(grid), SMOOTHING), FAMILIAR - from_ground)
-        known = np.minimum(from_ground, from_obstacles) <= FAMILIAR
-        return as_score(decision), known * np.uint8(255)
+        from_ground, from_obstacles = self.familiarity.distances(descriptors)
+        decision, from_ground = smooth(np.reshape([decision, from_ground], (2, *grid)), SMOOTHING)
+        known = np.minimum(from_ground, from_obstacles.reshape(grid)) <= FAMILIAR
+        return as_score(np.minimum(decision, FAMILIAR - from_ground)), known * np.uint8(255)
 
 
 def reconsider(descriptors: np.ndarray, opinion: np.ndarray) -> np.ndarray:
