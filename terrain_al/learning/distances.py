@@ -30,5 +30,6 @@ def far_apart(points: np.ndarray, count: int) -> np.ndarray:
     picks, gap = [len(points) - 1], np.full(len(points), np.inf)
     while len(picks) < count:
         gap = np.minimum(gap, -closeness(points, points[picks[-1:]])[:, 0])
+        gap[picks[-1]] = -np.inf
         picks.append(int(gap.argmax()))
     return np.array(picks)

@@ -47,9 +47,8 @@ class Database:
 
     def __init__(self, path: Path | None, *, read_only: bool) -> None:
         self.path = path
-        self.write_error = (
-            ''  # Why a new file could not be made; an empty session stands in for it.
-        )
+        # Why a new file could not be made. An empty session stands in until it can.
+        self.write_error = ''
         self._resources = contextlib.ExitStack()
         self.close = weakref.finalize(self, self._resources.close)
         try:
@@ -66,6 +65,8 @@ class Database:
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """Make changes that are all on the disk when the block ends, or raise and make none."""
+        if self.write_error and self.close.alive:
+            self._create()
         if self.write_error:
             raise StoreError(self.write_error)
         with self._explained('answers are not being saved: cannot write'), self._connection:
@@ -75,22 +76,30 @@ class Database:
         path = self.path
         if path is not None and read_only and not path.is_file():
             raise StoreError(f'there is no session file {path}: teach one first')
-        if path is not None and (read_only or (os.path.exists(path) and path.stat().st_size)):
+        if path is not None and (read_only or _has_content(path)):
             with self._explained('cannot open'):
                 if not read_only:
                     self._hold(path)
                 self._connect(path)
                 self._connection.execute(f'PRAGMA query_only = {read_only:d}')
                 self._check()
-            return
+        else:
+            self._create()
+
+    def _create(self) -> None:
+        path = self.path
+        self._resources.close()
         try:
             with self._explained('answers are not being saved: cannot create'):
                 if path is not None:
                     self._hold(path)
+                    if _has_content(path):
+                        raise StoreError(f'something else has written {path}: start again')
                 self._connect(path)
                 self._connection.executescript(_SCHEMA)
+            self.write_error = ''
         except StoreError as error:
-            if error.__cause__ is None:
+            if error.__cause__ is None and not self.write_error:
                 raise
             self.write_error = str(error)
             self._connect(None)
@@ -146,3 +155,7 @@ class Database:
                 f'{self.path} is damaged or is no session file ({error}): restore a copy, or name '
                 'another file'
             ) from error
+
+
+def _has_content(path: Path) -> bool:
+    return os.path.exists(path) and path.stat().st_size > 0

@@ -1,7 +1,6 @@
 """From the labels in a store to a model. Nothing else goes into it, so a restart gives the same."""
 
 import contextlib
-import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -36,7 +35,7 @@ class Learner:
 
     def examples(self, ids: Sequence[int]) -> Examples:
         """Return the examples of stored windows, computing from their pixels those not met yet."""
-        windows, picture = self._store.windows, functools.lru_cache(1)(self._store.picture)
+        windows, picture = self._store.windows, self._store.picture
         new = {
             id_: self._recipe.example(picture(windows[id_].picture), windows[id_].box)
             for id_ in ids
@@ -78,6 +77,7 @@ class Training:
     def _fit(self, used: np.ndarray) -> tuple[Model, np.ndarray]:
         signs = np.where(self.answers[used] == GROUND, 1, -1)
         if len(set(signs)) < 2:
-            return Model(self._recipe.config.body, self._colour), np.zeros(0)
+            config = self._recipe.config
+            return Model(config.body, self._colour, drivable=config.recipe != 'paper'), np.zeros(0)
         labels = Examples(*(part[used] for part in self.labels))
         return self._recipe.train(labels, signs, self._colour)

@@ -41,6 +41,7 @@ class Pool:
     def __init__(self, recipe: Recipe) -> None:
         self._recipe, self._config = recipe, recipe.config
         self._views: list[_View] = []
+        self._windows: Windows | None = None
         self.revision = 0  # Goes up whenever the views or their order change.
 
     def __len__(self) -> int:
@@ -69,7 +70,7 @@ class Pool:
         unasked = np.arange(WINDOWS_PER_VIEW) < free.sum()
         picture = decode(shot.image)
         sample, thumbnail = self._recipe.sample(picture, cells), resize(picture, *_THUMBNAIL)
-        self.revision += 1
+        self.revision, self._windows = self.revision + 1, None
         self._views = [view for view in self._views if view.unasked.any()]
         self._views.append(_View(shot, thumbnail, boxes[cells], sample, unasked, self.revision))
         if len(self._views) > self._config.pool_size // WINDOWS_PER_VIEW:
@@ -79,7 +80,10 @@ class Pool:
 
     def windows(self) -> Windows:
         """Return all windows, asked or not, oldest view first."""
-        return Windows(*map(np.stack, zip(*(view.sample for view in self._views), strict=True)))
+        if self._windows is None:
+            samples = (view.sample for view in self._views)
+            self._windows = Windows(*map(np.stack, zip(*samples, strict=True)))
+        return self._windows
 
     def unasked(self) -> np.ndarray:
         """Return which of the (v, n) windows can still be asked about."""

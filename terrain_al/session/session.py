@@ -145,7 +145,7 @@ class Session:
         """Return the kept frame and the window of a question or a label."""
         self._check_id(id_)
         window = self._store.windows[id_]
-        return Picture(self._store.picture(window.picture), *window.box)
+        return Picture(self._store.picture(window.picture).copy(), *window.box)
 
     def delete(self, label_id: int) -> None:
         """Set a label aside."""

@@ -1,6 +1,7 @@
 """A frame as the pool and the store keep it."""
 
 import dataclasses
+import functools
 import hashlib
 from typing import Any
 
@@ -34,9 +35,11 @@ def encode(picture: np.ndarray) -> bytes:
     return cv2.imencode('.jpg', picture, [cv2.IMWRITE_JPEG_QUALITY, 95])[1].tobytes()
 
 
+@functools.lru_cache(maxsize=2)
 def decode(image: bytes) -> np.ndarray:
-    """Return the BGR pixels of an encoded picture."""
+    """Return the read-only BGR pixels of an encoded picture."""
     picture = cv2.imdecode(np.frombuffer(image, np.uint8), cv2.IMREAD_COLOR)
     if picture is None:
         raise StoreError('a picture in the session file is damaged: restore a copy of the file')
+    picture.flags.writeable = False
     return picture

@@ -132,14 +132,13 @@ class Worker:
 
     def _publish(self, **changes: Any) -> None:
         session, old = self._session, self.snapshot
-        changes.setdefault('status', dataclasses.replace(old.status, **session.counts()))
-        new = dataclasses.replace(
-            old,
-            queries=tuple(session.queries(ask=False)),
-            error=session.write_error or self._fault,
-            version=old.version + 1,
-            **changes,
-        )
+        try:
+            changes.setdefault('status', dataclasses.replace(old.status, **session.counts()))
+            changes['queries'] = tuple(session.queries(ask=False))
+        except Exception as error:
+            self._report(error)
+        problem = session.write_error or self._fault
+        new = dataclasses.replace(old, error=problem, version=old.version + 1, **changes)
         if new != old:
             self.snapshot = new
             for listener in self._listeners:

@@ -32,9 +32,9 @@ class HistogramModel(Model):
 
     weights: np.ndarray
     bias: float
+    drivable: bool = dataclasses.field(default=False, kw_only=True)
 
     ready = True
-    drivable = False
 
     def decide(self, descriptors: np.ndarray, summaries: np.ndarray) -> np.ndarray:
         return descriptors @ self.weights + self.bias

@@ -47,9 +47,10 @@ class Model:
 
     body: str
     colour: bool  # Whether any label came from a colour frame.
+    # Whether its recipe calls unfamiliar terrain unknown, as a scan requires.
+    drivable: bool = dataclasses.field(default=True, kw_only=True)
 
     ready = False  # Whether it has been taught both classes.
-    drivable = True  # Whether it calls unfamiliar terrain unknown, as a scan requires.
 
     def segment(self, bgr: np.ndarray) -> Segmentation:
         """Return the mask and confidence of a frame, at the frame's size."""

@@ -5,13 +5,7 @@ import dataclasses
 import numpy as np
 
 from terrain_al.learning.distances import gaussian
-from terrain_al.vision.descriptor import (
-    COLOUR,
-    FRAME_SCALE,
-    describe,
-    smooth,
-    summarise,
-)
+from terrain_al.vision.descriptor import COLOUR, FRAME_SCALE, describe, smooth, summarise
 from terrain_al.vision.familiarity import FAMILIAR, Familiarity
 from terrain_al.vision.model import Model, as_score
 
@@ -48,12 +42,9 @@ class Segmenter(Model):
         return (kernel.reshape(frames, windows, -1) @ weights[..., None])[..., 0]
 
     def _score(self, bgr: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.score_cells(describe(bgr))
-
-    def score_cells(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        cells = cells.copy()
+        cells = describe(bgr)
         grid, descriptors = cells.shape[1:], cells.reshape(len(cells), -1).T
-        descriptors[:, COLOUR] -= self.familiarity.light_change(descriptors)
+        cells[COLOUR] -= self.familiarity.light_change(descriptors)[:, None, None]
         opinion = self.decide(descriptors[None], summarise(cells)[None])[0]
         appearance = reconsider(descriptors, opinion)
         # The SVM sees where a cell lies, so it may take ground away but never add any.

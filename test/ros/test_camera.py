@@ -4,7 +4,7 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
-from support.ros_scene import expected, pixels, scene
+from support.scene import expected, pixels, scene
 
 from terrain_al.ros.camera import FrameMeter
 from terrain_al.ros.messages import stamp_ns, to_image, to_jpeg

@@ -5,7 +5,7 @@ import sys
 import cv2
 import psutil
 import pytest
-from support.ros_scene import scene
+from support.scene import scene
 
 from terrain_al import InputError
 from terrain_al.ros import demo

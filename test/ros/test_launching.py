@@ -6,7 +6,7 @@ import signal
 import pytest
 from rcl_interfaces.srv import GetParameters
 from sensor_msgs.msg import Image, LaserScan
-from support.ros_scene import pixels, scene
+from support.scene import pixels, scene
 
 pytest.importorskip('launch_ros')
 if not shutil.which('ros2'):

@@ -9,7 +9,7 @@ from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
 from sensor_msgs.msg import CompressedImage, Image
 from std_srvs.srv import Trigger
-from support.ros_scene import LABELS, expected, pixels, scene
+from support.scene import LABELS, expected, pixels, scene
 
 from terrain_al import Session
 from terrain_al.experiments.scores import Confusion

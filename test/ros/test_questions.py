@@ -2,7 +2,7 @@ import numpy as np
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CompressedImage, Image
 from std_srvs.srv import SetBool
-from support.ros_scene import pixels, scene
+from support.scene import pixels, scene
 from visualization_msgs.msg import ImageMarker
 
 from terrain_al import Session

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
-from support.ros_scene import pixels, scene
+from support.scene import pixels, scene
 
 from terrain_al.logs.world import WorldLog
 from terrain_al.ros import qos

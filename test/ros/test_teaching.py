@@ -2,7 +2,7 @@ from geometry_msgs.msg import Point, PointStamped
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 from std_srvs.srv import SetBool, Trigger
-from support.ros_scene import LABELS, pixels, scene
+from support.scene import LABELS, pixels, scene
 
 from terrain_al import Session
 

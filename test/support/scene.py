@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from terrain_al import Session
-from terrain_al.experiments.operator import answer_from
+from terrain_al.experiments.protocol import accuracy, answer
+from terrain_al.logs.log import Frame
 from terrain_al.logs.world import WorldLog
 
 LABELS = 20
@@ -20,15 +21,23 @@ def scene():
     return [(frame.bgr, frame.truth) for frame in WorldLog(frames=8, size=(320, 240))]
 
 
+def shown(session):
+    """Return the session after it has observed the scene."""
+    for bgr, truth in scene():
+        session.observe(bgr, truth)
+    return session
+
+
+def miou(model, pairs=None):
+    """Score a model on (bgr, truth) pairs, by default the scene's."""
+    return accuracy([model], [Frame('', *pair) for pair in pairs or scene()])[0].miou
+
+
 @functools.cache
 def _taught_file():
     with tempfile.TemporaryDirectory() as folder:
         with Session(Path(folder, 'taught.db')) as session:
-            for bgr, truth in scene():
-                session.observe(bgr, truth)
-            for _ in range(LABELS):
-                query = session.queries()[0]
-                session.answer(query.id, answer_from(query.tag, query))
+            answer(shown(session), LABELS)
         return session.path.read_bytes()
 
 

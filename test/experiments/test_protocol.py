@@ -1,0 +1,57 @@
+import itertools
+
+import cv2
+import numpy as np
+import pytest
+
+from terrain_al import Config, Session
+from terrain_al.experiments import protocol
+from terrain_al.experiments.evaluate import figures_of, mean_of
+from terrain_al.logs.log import Frame
+from terrain_al.logs.reader import open_log
+from terrain_al.vision.frames import resize_mask
+
+
+@pytest.fixture(scope='module')
+def scenes(data):
+    names = 'park', 'gravel', 'autumn', 'dusk', 'mixed'
+    return {name: list(open_log(data / 'ycor' / name)) for name in names}
+
+
+def test_blocks_of_ten_frames_teach_and_test_in_turn():
+    frames = [Frame(str(n), np.zeros(1), None if n == 3 else np.zeros(1)) for n in range(32)]
+    teaching = [int(frame.name) for frame in protocol.teaching_frames(frames)]
+    assert teaching == [0, 1, 2, *range(4, 10), *range(20, 30)]
+    assert [int(frame.name) for frame in protocol.held_out_frames(frames)] == [
+        *range(10, 20),
+        30,
+        31,
+    ]
+
+
+def test_the_default_stays_accurate_and_safe_on_the_real_scenes(scenes):
+    """One seed, so the bounds lie below the published means by what one seed can stray."""
+    runs = [protocol.field_protocol(scene, Config(), (25, 50)) for scene in scenes.values()]
+    mean = mean_of([figures_of(run) for run in runs])
+    assert mean['mIoU 25'] > 76 and mean['mIoU 50'] > 79.5
+    assert mean['intruder'] > 88 and mean['stranger'] > 96
+    assert mean['clear'] > 88 and mean['sky'] < 2
+    wrong, right = sum(run.reliability.counts for run in runs)[:5].T
+    assert (np.diff(right / (wrong + right)) > 0).all()
+
+
+def test_new_terrain_is_noticed_and_learnt_without_forgetting_the_old(scenes):
+    pairs = itertools.pairwise(scenes.values())
+    change = mean_of([protocol.change_protocol(old, new, Config()) for old, new in pairs])
+    assert (change['false alarm'], change['noticed'], change['asked first']) == (0, 100, 100)
+    assert change['new, against fresh'] > -2 and change['old, against before'] > -3
+
+
+@pytest.mark.parametrize('size', [(320, 170), (961, 511), (3840, 2040)])
+def test_a_session_serves_another_resolution_of_its_camera(scenes, size):
+    session = Session()
+    protocol.show(session, protocol.teaching_frames(scenes['park']))
+    model = protocol.answer(session, 50)
+    for frame in scenes['park'][10:13]:
+        mask = model.segment(cv2.resize(frame.bgr, size, interpolation=cv2.INTER_AREA)).mask
+        assert np.mean(resize_mask(mask, frame.truth.shape) == model.segment(frame.bgr).mask) > 0.95
