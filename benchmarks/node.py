@@ -1,7 +1,6 @@
 """The node over DDS at 30 Hz while answers arrive, against a node that sends blank masks."""
 
 import argparse
-import os
 import sys
 import tempfile
 import time
@@ -10,18 +9,16 @@ from pathlib import Path
 from benchmarks.timing import report
 
 # isort: split
-import cv2
 import numpy as np
 import psutil
 from sensor_msgs.msg import CameraInfo, Image
 
+from benchmarks.scenes import pictured, teach
 from terrain_al import Session
 from terrain_al.experiments.operator import answer_from
-from terrain_al.logs.reader import open_log
 from terrain_al.logs.world import WorldLog
 from terrain_al.ros.demo import world_mount
 from terrain_al.ros.messages import from_marker, stamp_ns, to_camera_info
-from terrain_al.vision.frames import resize_mask
 
 sys.path.append(str(Path(__file__).parent.parent / 'test'))
 from support.ros import open_graph
@@ -30,30 +27,6 @@ RATE = 30
 ANSWER_PERIOD = 1.0  # Seconds: a quick operator.
 VGA, FULL_HD = (640, 480), (1920, 1080)
 BLANK = [sys.executable, '-c', 'from benchmarks.blank_node import spin; spin()']
-
-
-def load_frames(size):
-    """Return (bgr, truth) pairs: real ones if TERRAIN_AL_DATA is set, else rendered."""
-    data = os.environ.get('TERRAIN_AL_DATA')
-    log = open_log(Path(data, 'ycor', 'park')) if data else WorldLog(frames=43)
-    return [(cv2.resize(f.bgr, size), resize_mask(f.truth, size[::-1])) for f in log]
-
-
-def teach(path, frames, count):
-    """Make a session file of `count` labels: 50 answers, and the rest at random pixels."""
-    random = np.random.default_rng(0)
-    with Session(path) as session:
-        for bgr, truth in frames:
-            session.observe(bgr, truth)
-        for _ in range(50):
-            query = session.queries()[0]
-            session.answer(query.id, answer_from(query.tag, query))
-        while sum(session.counts()[word] for word in ('ground', 'obstacle', 'unknown')) < count:
-            bgr, truth = frames[random.integers(len(frames))]
-            y, x = random.integers(truth.shape)
-            session.teach(bgr, x, y, 'ground' if truth[y, x] == 1 else 'obstacle')
-        session.segment(frames[0][0])  # As a node does before it stops.
-    return path
 
 
 def stream(frames, seconds, session=None, *, scan=False):
@@ -140,13 +113,14 @@ def main():
     parser.add_argument('--seconds', type=float, default=15, help='length of each 640x480 run')
     parser.add_argument('--quick', action='store_true', help='only 640x480, without the scan')
     options = parser.parse_args()
-    frames, seconds = load_frames(VGA), options.seconds
+    frames, seconds = pictured(VGA), options.seconds
     header = ['Node', 'Masked', 'CPU of a core', 'Threads over 1%', 'Median latency, ms']
     rows = [[*header, 'p99, ms', 'Resident MB (of it shared)']]
     with tempfile.TemporaryDirectory() as folder:
 
         def session(name, labels=50):
-            return teach(Path(folder, name), frames, labels)
+            with Session(Path(folder, name)) as empty:
+                return teach(empty, frames, labels).path
 
         blank = stream(frames, seconds)
         rows.append(row('640x480, blank', blank, blank))
@@ -154,7 +128,7 @@ def main():
         if options.quick:
             return report(rows)
         rows.append(row('640x480, scan', stream(frames, seconds, session('b'), scan=True), blank))
-        large = load_frames(FULL_HD)
+        large = pictured(FULL_HD)
         blank = stream(large, seconds / 3)
         rows.append(row('1080p, blank', blank, blank))
         rows.append(row('1080p, scan', stream(large, seconds / 3, session('c'), scan=True), blank))

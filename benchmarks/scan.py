@@ -7,8 +7,8 @@ from benchmarks.timing import cpu_ms, report  # isort: skip
 
 from std_msgs.msg import Header
 
+from benchmarks.scenes import teach
 from terrain_al import Session
-from terrain_al.experiments.operator import answer_from
 from terrain_al.logs.world import WorldLog
 from terrain_al.ros.navigation import to_laser_scan, to_occupancy
 from terrain_al.vision.ground import Scanner, default_range_max
@@ -39,11 +39,7 @@ def measure(session: Session, log: WorldLog) -> tuple[str, ...]:
 
 
 def main() -> None:
-    session = Session()
-    truths = {session.observe(frame.bgr): frame.truth for frame in WorldLog()}
-    for _ in range(50):
-        query = session.queries()[0]
-        session.answer(query.id, answer_from(truths[query.frame], query))
+    session = teach(Session(), [(frame.bgr, frame.truth) for frame in WorldLog()])
     sizes = (320, 240), (640, 480), (1920, 1080)
     rows = [measure(session, WorldLog(seed=1, frames=20, size=size)) for size in sizes]
     report([('Frame', 'Mask (ms)', 'Scan and grid (ms)', 'With a new mount each frame'), *rows])

@@ -1,5 +1,6 @@
 """Distances between scaled descriptors, in their own float type and fast enough for every frame."""
 
+import cv2
 import numpy as np
 
 
@@ -15,7 +16,8 @@ def gaussian(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """Return the (n, m) kernel exp(-|point - centre|^2)."""
     result = closeness(points, centres)
     # The floor keeps products of two values out of the denormal range, where the CPU crawls.
-    return np.exp(np.maximum(result, -30, out=result), out=result)
+    result.clip(-30, 0, out=result)
+    return cv2.exp(result, result) if result.size else result
 
 
 def nearest_distance(points: np.ndarray, centres: np.ndarray) -> np.ndarray:

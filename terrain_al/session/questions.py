@@ -11,8 +11,8 @@ from terrain_al.session.pool import Windows
 from terrain_al.session.recipes import Examples, Recipe
 
 SHARPNESS = 2.0  # The design's kernel is this much narrower than the SVM's.
-LANDMARKS = 64
-GRAPH_SIZE = 400  # The neighbourhood term is estimated on this many windows of the pool.
+LANDMARKS = 48
+GRAPH_SIZE = 256  # The neighbourhood term is estimated on this many windows of the pool.
 BOUNDARY = 3.0
 DENSITY = 0.35
 CLARITY = 0.4

@@ -60,4 +60,6 @@ def resize_mask(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Resize a mask to `shape` (height, width) without mixing its values."""
     if mask.shape == shape[:2]:
         return mask
-    return cv2.resize(mask, (shape[1], shape[0]), interpolation=cv2.INTER_NEAREST_EXACT)
+    # Copying whole rows is several times faster than letting OpenCV pick each pixel.
+    rows = (2 * np.arange(shape[0]) + 1) * len(mask) // (2 * shape[0])
+    return cv2.resize(mask, (shape[1], len(mask)), interpolation=cv2.INTER_NEAREST_EXACT)[rows]
