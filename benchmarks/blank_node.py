@@ -1,24 +1,19 @@
 """The baseline of benchmarks/node.py: a node that answers each frame with a blank mask."""
 
 import array
-import contextlib
 
-import rclpy
-from rclpy.executors import ExternalShutdownException
+from rclpy.node import Node
 from sensor_msgs.msg import Image
 
 
-def spin():
-    rclpy.init()
-    node = rclpy.create_node('terrain_al')
-    masks = node.create_publisher(Image, '~/mask', 5)
+class Blank(Node):
+    def __init__(self):
+        super().__init__('terrain_al')
+        self._masks = self.create_publisher(Image, '~/mask', 5)
+        self.create_subscription(Image, 'image', self._answer, 1)
 
-    def answer(frame):
+    def _answer(self, frame):
         mask = Image(header=frame.header, height=frame.height, width=frame.width)
         mask.encoding, mask.step = 'mono8', frame.width
         mask.data = array.array('B', bytes(frame.height * frame.width))
-        masks.publish(mask)
-
-    node.create_subscription(Image, 'image', answer, 1)
-    with contextlib.suppress(KeyboardInterrupt, ExternalShutdownException):
-        rclpy.spin(node)
+        self._masks.publish(mask)

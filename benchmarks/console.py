@@ -24,7 +24,7 @@ from terrain_al import Config, Session
 from terrain_al.experiments.operator import answer_from
 from terrain_al.logs.log import Frame
 from terrain_al.logs.world import WorldLog
-from terrain_al.session.pool import WINDOWS_PER_FRAME
+from terrain_al.session.pool import WINDOWS_PER_VIEW
 from terrain_al.vision.frames import resize_mask
 from terrain_al.vision.windows import Box
 
@@ -69,8 +69,8 @@ def taught(path: Path, frames: list[Frame], pool: int, labels: int) -> Session:
 
 def shifted(frames: list[Frame], pool: int) -> Iterator[Frame]:
     """Yield enough different frames to fill a pool, without rendering them all."""
-    for index in range(pool // WINDOWS_PER_FRAME):
-        shift, frame = 640 * index * WINDOWS_PER_FRAME // pool, frames[index % len(frames)]
+    for index in range(pool // WINDOWS_PER_VIEW):
+        shift, frame = 640 * index * WINDOWS_PER_VIEW // pool, frames[index % len(frames)]
         yield Frame(frame.name, np.roll(frame.bgr, shift, 1), np.roll(frame.truth, shift, 1))
 
 

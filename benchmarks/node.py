@@ -26,7 +26,8 @@ from support.ros import open_graph
 RATE = 30
 ANSWER_PERIOD = 1.0  # Seconds: a quick operator.
 VGA, FULL_HD = (640, 480), (1920, 1080)
-BLANK = [sys.executable, '-c', 'from benchmarks.blank_node import spin; spin()']
+SPIN = 'from terrain_al.ros.process import run; run("benchmarks.blank_node", "Blank")'
+BLANK = [sys.executable, '-c', SPIN]
 
 
 def stream(frames, seconds, session=None, *, scan=False):

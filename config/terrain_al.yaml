@@ -58,7 +58,7 @@
     # lambda2: 0.04
 
     # The SVM's penalty on a misclassified label (0.001 to 10000).
-    # svm_c: 1.5
+    # svm_c: 10.0
 
     ## Scan and grid
 

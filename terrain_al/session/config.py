@@ -42,7 +42,7 @@ class Config(Settings):
     n_neighbors: int = setting(10, 'Neighbours that reconstruct a window in NPDOD.', 1, 100)
     lambda1: float = setting(1e-3, 'The weight of the neighbourhood term in NPDOD.', 0.0, 1e6)
     lambda2: float = setting(0.04, 'The weight of the ridge term in NPDOD.', 1e-9, 1e6)
-    svm_c: float = setting(1.5, "The SVM's penalty on a misclassified label.", 1e-3, 1e4)
+    svm_c: float = setting(10.0, "The SVM's penalty on a misclassified label.", 1e-3, 1e4)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from terrain_al.learning.distances import closeness, nearest_distance
+from terrain_al.learning.distances import nearest_distance
 from terrain_al.session.learner import Training
 from terrain_al.session.pool import Windows
 
 RECENT_VIEWS = 7
-NEW_TERRAIN = (1.8, 2.4)  # The bounds on how far a frame's summary may lie from the labelled ones.
+NEW_TERRAIN = 1.85  # How far a frame's summary may lie from the labelled ones.
 LAST_ANSWERS = 10
 LEAST_ANSWERS = 30
 SETTLED = 0.02  # The share of the pool on which the last answers may have changed the verdict.
@@ -23,7 +23,7 @@ class Terrain:
         """Tell for each frame's summary whether no labelled frame is like it."""
         if not (self._known.size and summaries.size):
             return np.zeros(len(summaries), bool)
-        return nearest_distance(summaries, self._known) > _reach(self._known)
+        return nearest_distance(summaries, self._known) > NEW_TERRAIN
 
     def is_new_to(self, pool: Windows) -> bool:
         """Tell whether most of the pool's latest views are new."""
@@ -40,11 +40,3 @@ def has_settled(pool: Windows, training: Training) -> bool:
         for model in (training.model, earlier)
     )
     return earlier.ready and bool(np.mean(now != then) < SETTLED)
-
-
-def _reach(known: np.ndarray) -> float:
-    """Return how far a frame may lie from the labelled ones: further if they vary themselves."""
-    gaps = np.sqrt(np.maximum(-closeness(known[:: len(known) // 100 + 1], known), 0))
-    to_another_frame = np.where(gaps > 0.5, gaps, np.inf).min(1)
-    usual = np.median(np.where(np.isfinite(to_another_frame), to_another_frame, 0))
-    return float(np.clip(1.5 * usual, *NEW_TERRAIN))

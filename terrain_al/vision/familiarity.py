@@ -12,6 +12,7 @@ KINDS = 10  # This many labels, far apart, stand for the kinds of ground.
 LIGHT_CHANGE = np.array([0.7, 0.18, 0.25], np.float32)
 GOOD_FIT = 1.6  # A change of light must bring the near cells this close to the ground's labels.
 HEADROOM = 0.1  # The share of the frame's height by which ground may lie above its highest label.
+FEW = 5  # Under this many labels of ground, the highest is believed on its own.
 CLIMB = 20  # Distance per frame height above that.
 
 _COUNTED = np.flatnonzero(FAMILIARITY_SCALE)
@@ -30,7 +31,8 @@ class Familiarity:
             looks[far_apart(looks, MOST_LABELS)] for looks in map(_looks, (blended, obstacles))
         )
         self._colours = kinds[:, COLOUR]
-        self._top = ground[:, ROW].min() - HEADROOM
+        # One mistaken label in the sky must not lift the limit.
+        self._top = np.sort(ground[:, ROW])[int(len(ground) >= FEW)] - HEADROOM
 
     def light_change(self, descriptors: np.ndarray) -> np.ndarray:
         """Return what the light has added to the log colours of a frame's (n, d) cells.

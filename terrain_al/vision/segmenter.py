@@ -11,8 +11,12 @@ from terrain_al.vision.model import Model, as_score
 
 LIKE_FRAMES = 0.25  # The share of a label's say that reaches only frames like its own.
 FRAME_WIDTH = 4.5  # How far apart two frames' summaries are when they stop being alike.
+# A further say in its own view alone. It lets a correction hold where it was made, and spares the
+# model from bending to it everywhere else.
+SAME_VIEW = 0.4
+VIEW_WIDTH = 1.0
 CAUTION = 0.08  # How sure of ground the SVM must be for a cell to stand for it in its frame.
-SVM_SAY = 0.4
+VETO = 0.25  # No vote overrules an SVM that is this sure of an obstacle.
 LANDMARKS = 48
 RIDGE = 0.06
 SMOOTHING = 0.65
@@ -20,7 +24,10 @@ SMOOTHING = 0.65
 
 def frame_kernel(summaries: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Return the factor that the likeness of their frames puts on the kernel of two windows."""
-    return 1 - LIKE_FRAMES + LIKE_FRAMES * gaussian(summaries / FRAME_WIDTH, others / FRAME_WIDTH)
+    like, same = (
+        gaussian(summaries / width, others / width) for width in (FRAME_WIDTH, VIEW_WIDTH)
+    )
+    return 1 - LIKE_FRAMES + LIKE_FRAMES * like + SAME_VIEW * same
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -46,9 +53,8 @@ class Segmenter(Model):
         grid, descriptors = cells.shape[1:], cells.reshape(len(cells), -1).T
         cells[COLOUR] -= self.familiarity.light_change(descriptors)[:, None, None]
         opinion = self.decide(descriptors[None], summarise(cells)[None])[0]
-        appearance = reconsider(descriptors, opinion)
         # The SVM sees where a cell lies, so it may take ground away but never add any.
-        decision = np.minimum(appearance, appearance + SVM_SAY * (opinion - appearance) + 0.11)
+        decision = np.minimum(reconsider(descriptors, opinion), opinion + VETO)
 
         from_ground, from_obstacles = self.familiarity.distances(descriptors)
         decision, from_ground = smooth(np.reshape([decision, from_ground], (2, *grid)), SMOOTHING)

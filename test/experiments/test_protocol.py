@@ -18,6 +18,13 @@ def scenes(data):
     return {name: list(open_log(data / 'ycor' / name)) for name in names}
 
 
+def taught(scene):
+    session = Session()
+    protocol.show(session, protocol.teaching_frames(scene))
+    protocol.answer(session, 50)
+    return session
+
+
 def test_blocks_of_ten_frames_teach_and_test_in_turn():
     frames = [Frame(str(n), np.zeros(1), None if n == 3 else np.zeros(1)) for n in range(32)]
     teaching = [int(frame.name) for frame in protocol.teaching_frames(frames)]
@@ -47,11 +54,23 @@ def test_new_terrain_is_noticed_and_learnt_without_forgetting_the_old(scenes):
     assert change['new, against fresh'] > -2 and change['old, against before'] > -3
 
 
+@pytest.mark.parametrize(('value', 'word'), [(1, 'ground'), (2, 'obstacle')])
+def test_one_tap_corrects_most_wrong_spots(scenes, value, word):
+    session, corrected = taught(scenes['autumn']), []
+    for frame in protocol.held_out_frames(scenes['autumn']):
+        wrong = (frame.truth == value) & (session.segment(frame.bgr).mask == 3 - value)
+        depth = cv2.distanceTransform(np.pad(wrong, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+        _, deepest, _, (x, y) = cv2.minMaxLoc(depth)
+        if deepest > 16:
+            session.teach(frame.bgr, x, y, word)
+            corrected.append(session.segment(frame.bgr).mask[y, x] == value)
+            session.undo()
+    assert len(corrected) >= 5 and np.mean(corrected) >= 0.75
+
+
 @pytest.mark.parametrize('size', [(320, 170), (961, 511), (3840, 2040)])
 def test_a_session_serves_another_resolution_of_its_camera(scenes, size):
-    session = Session()
-    protocol.show(session, protocol.teaching_frames(scenes['park']))
-    model = protocol.answer(session, 50)
+    model = taught(scenes['park']).model
     for frame in scenes['park'][10:13]:
         mask = model.segment(cv2.resize(frame.bgr, size, interpolation=cv2.INTER_AREA)).mask
         assert np.mean(resize_mask(mask, frame.truth.shape) == model.segment(frame.bgr).mask) > 0.95

@@ -48,3 +48,10 @@ def test_a_mask_is_the_same_for_any_layout_in_memory(model):
     padded = np.pad(BGR, ((0, 0), (0, 5), (0, 1)))[:, :320, :3]
     for view in padded, np.asfortranarray(BGR), BGR[..., ::-1].copy()[..., ::-1]:
         assert np.array_equal(model.segment(view).mask, model.segment(BGR).mask)
+
+
+def test_one_mistaken_label_does_not_make_the_sky_ground():
+    session = shown(Session())
+    answer(session, 40)
+    session.teach(BGR, 160, 8, 'ground')
+    assert not (session.segment(BGR).mask[:24] == 1).any()
