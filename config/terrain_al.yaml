@@ -21,7 +21,7 @@
     # frame_timeout: 2.0
 
     # Megabytes of recent frames kept for the teach topics to point into (1 to 4096).
-    # teach_memory: 64
+    # teach_memory: 40
 
     ## Learning
 

@@ -1,5 +1,6 @@
 """The life of a node's process: start, spin, and a quiet end."""
 
+import contextlib
 import gc
 import os
 import signal
@@ -83,16 +84,19 @@ def _can_log() -> bool:
 
 
 def _spin(node: Any) -> None:
+    from rclpy.exceptions import InvalidHandle
     from rclpy.executors import SingleThreadedExecutor
 
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     ending = threading.Event()
+    # Waking the executor is not enough: `spin_once` returns only after it has run a callback.
+    signalled = node.create_guard_condition(ending.set)
 
     def await_signal() -> None:
         signal.sigwait(_ENDING_SIGNALS)
-        ending.set()
-        executor.wake()
+        with contextlib.suppress(InvalidHandle):  # The node has finished by itself.
+            signalled.trigger()
 
     threading.Thread(target=await_signal, name='signals', daemon=True).start()
     gc.freeze()  # A full collection would walk every imported object, between two masks.

@@ -26,7 +26,7 @@ class NodeSettings(Settings):
         2.0, 'Seconds without a frame before the camera is reported silent', 0.1, 600.0
     )
     teach_memory: int = setting(
-        64, 'Megabytes of recent frames kept for the teach topics to point into', 1, 4096
+        40, 'Megabytes of recent frames kept for the teach topics to point into', 1, 4096
     )
 
 

@@ -246,7 +246,7 @@ class Graph:
 
     def close(self):
         running = [process for process in self.processes if not process.expected_to_end]
-        crashed = [process.log for process in running if process.stop()]
+        crashed = [(status, process.log) for process in running if (status := process.stop())]
         for process in self.processes:
             process.stop()
         self.executor.shutdown()
@@ -255,7 +255,7 @@ class Graph:
         for process in self.processes:
             for path in process.leftovers:
                 path.unlink(missing_ok=True)
-        assert not crashed, 'a node did not end cleanly'
+        assert not crashed, f'a node did not end cleanly: {crashed}'
 
     def _on_diagnostics(self, array):
         for status in array.status:
