@@ -56,7 +56,9 @@ CHANGES = {  # Settings, or a function that returns a patch.
     'An answer stays in its window': lambda: patch.object(recipes, 'REGION_CELLS', 0.01),
     'No kernel on frames': lambda: patch.object(segmenter, 'LIKE_FRAMES', 0),
     'No say in its own view': lambda: patch.object(segmenter, 'SAME_VIEW', 0),
-    'No vote within the frame': lambda: patch.object(segmenter, 'reconsider', lambda _, svm: svm),
+    'No vote within the frame': lambda: patch.object(
+        segmenter, 'reconsider', lambda *given: given[1]
+    ),
     'Nothing is unfamiliar': lambda: patch.object(segmenter, 'FAMILIAR', 1e3),
     'No limit on the height of ground': lambda: patch.object(familiarity, 'CLIMB', 0),
     'LSBFE before the SVM': {'projection': 'lsbfe'},

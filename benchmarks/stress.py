@@ -17,6 +17,7 @@ from terrain_al.experiments.evaluate import mean_of
 from terrain_al.experiments.operator import answer_from
 from terrain_al.vision.classes import GROUND, OBSTACLE
 from terrain_al.vision.frames import resize_mask
+from terrain_al.vision.windows import Box
 
 STOP = 2 ** (1 / 2.2)  # Twice the light, after a camera's gamma.
 FLIPPED = {'ground': 'obstacle', 'obstacle': 'ground', 'unknown': 'unknown'}
@@ -66,18 +67,23 @@ def flipped(scene, seed):
 
 
 def walls(model, frames, seed):
-    """Return the share not called ground when a thing fills the whole view."""
-    rng, shares = np.random.default_rng(seed), {'own obstacle': [], 'stranger': []}
+    """Return the share of the view's lowest third not called ground when one thing fills it."""
+    rng, rows = np.random.default_rng(seed), []
     for frame in frames:
-        if source := patches.find_square(frame.truth == OBSTACLE, len(frame.bgr) // 4, rng):
-            side = frame.bgr.shape[1]
-            own = cv2.resize(source.of(frame.bgr), (side, side))
-            strange = patches.with_stranger(own, source._make((0, 0, side, side)), rng)
-            for name, wall in zip(shares, (own, strange), strict=True):
-                shares[name].append(
-                    100 * np.mean(model.segment(wall[: len(frame.bgr)]).mask != GROUND)
-                )
-    return {name: np.mean(values) for name, values in shares.items()}
+        height, width = frame.truth.shape
+        if source := patches.find_square(frame.truth == OBSTACLE, height // 4, rng):
+            near = cv2.resize(source.of(frame.bgr), None, fx=2, fy=2)
+            blurred = cv2.resize(source.of(frame.bgr), (width, width))
+            things = {
+                'An obstacle, doubled and tiled': cv2.copyMakeBorder(
+                    near, 0, height, 0, width, cv2.BORDER_REFLECT
+                ),
+                'An obstacle, enlarged to a blur': blurred,
+                'A stranger': patches.with_stranger(blurred, Box(0, 0, width, width), rng),
+            }
+            masks = {name: model.segment(bgr[:height, :width]).mask for name, bgr in things.items()}
+            rows.append({n: 100 * np.mean(m[-height // 3 :] != GROUND) for n, m in masks.items()})
+    return mean_of(rows)
 
 
 def run(only, scene, seed):

@@ -87,8 +87,9 @@ class DefaultRecipe(Recipe):
     def grid(self, shape: tuple[int, ...]) -> np.ndarray:
         cells, side = descriptor.grid_shape(shape), self.side(shape)
         down, across = np.indices(cells).reshape(2, -1)
-        lefts = np.minimum(across * shape[1] // cells[1], shape[1] - side)
-        tops = np.minimum(down * shape[0] // cells[0], shape[0] - side)
+        margin = (side - shape[1] // cells[1]) // 2  # In a wide frame a window exceeds its cell.
+        lefts = np.clip(across * shape[1] // cells[1] - margin, 0, shape[1] - side)
+        tops = np.clip(down * shape[0] // cells[0] - margin, 0, shape[0] - side)
         return _squares(lefts, tops, side)
 
     def sample(self, bgr: np.ndarray, cells: np.ndarray) -> tuple[np.ndarray, ...]:

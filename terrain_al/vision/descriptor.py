@@ -1,6 +1,6 @@
 """The descriptor of every window of a frame: colour, a colour histogram and texture.
 
-A frame of any size is brought to one width and cut into cells, each 1/40 of that. All measures are
+A frame of any size is brought to one scale and cut into cells, 40 across. All measures are
 taken on the logarithm of the pixels, where a shadow, a new exposure or a new white balance adds a
 constant: texture does not see it, and colour loses it by comparison with the rest of the frame.
 """
@@ -14,7 +14,11 @@ import numpy as np
 from terrain_al.vision.frames import resize
 
 COLUMNS = 40
+LEAST_ROWS = 21  # A wide frame gets more columns, or a near obstacle would span too few cells.
+MOST_COLUMNS = 80
 CELL = 8  # Pixels, at the working scale.
+
+Grid = tuple[int, int]  # Rows and columns of cells.
 
 
 class Feature(NamedTuple):
@@ -73,42 +77,44 @@ _RISING = np.ascontiguousarray(_FALLING[::-1])
 _QUIET = 0.004  # Texture below this is the noise of 8-bit pixels.
 
 
-def grid_shape(shape: tuple[int, ...]) -> tuple[int, int]:
+def grid_shape(shape: tuple[int, ...]) -> Grid:
     """Return the rows and columns of cells in an image of that shape."""
-    return max(COLUMNS * shape[0] // shape[1], 1), COLUMNS
+    columns = min(max(round(LEAST_ROWS * shape[1] / shape[0]), COLUMNS), MOST_COLUMNS)
+    rows = columns * shape[0] // shape[1]
+    return rows if columns == MOST_COLUMNS else max(rows, LEAST_ROWS), columns
 
 
 def describe(bgr: np.ndarray) -> np.ndarray:
     """Return the float32 (len(FEATURES), rows, columns) descriptors of a frame's cells."""
-    rows, _ = grid_shape(bgr.shape)
-    full = resize(bgr, COLUMNS * CELL, rows * CELL)
+    rows, columns = grid = grid_shape(bgr.shape)
+    full = resize(bgr, columns * CELL, rows * CELL)
     grey, half = cv2.cvtColor(full, cv2.COLOR_BGR2GRAY), _halved(full)
     # The offset keeps noise in the shadows from counting as texture, and follows the exposure.
     offset = 2 + 0.1 * float(_median(grey[len(grey) // 2 :: 4, ::4]))
     logarithm = np.log(np.arange(256, dtype=np.float32) + np.float32(offset))
     pixels = cv2.transform(cv2.LUT(half, logarithm), _OPPONENTS)
 
-    colour = _planes(pixels)
+    colour = _planes(pixels, grid)
     usual = _median(colour[:, rows // 2 :].reshape(3, -1), axis=1)
     relative = colour - usual[:, None, None]
     light = colour[0]
-    ahead = _median(light[rows * 6 // 10 : -(-rows * 9 // 10), COLUMNS // 3 : COLUMNS * 2 // 3])
+    ahead = _median(light[rows * 6 // 10 : -(-rows * 9 // 10), columns // 3 : columns * 2 // 3])
 
     fine = cv2.LUT(grey, logarithm)
     middle = _halved(fine)
-    fine_upright, fine_energy, fine_grain = _texture(fine)
-    upright, energy, grain = _texture(middle)
-    _, coarse_energy, coarse_grain = _texture(_halved(middle))
-    colour_energy = _planes(cv2.absdiff(pixels, cv2.blur(pixels, (3, 3))))[1:] + _QUIET / 2
-    down, across = _coordinates(rows)
-    convergence = across * _balance(_bend(middle, _FALLING), _bend(middle, _RISING))
+    fine_upright, fine_energy, fine_grain = _texture(fine, grid)
+    upright, energy, grain = _texture(middle, grid)
+    _, coarse_energy, coarse_grain = _texture(_halved(middle), grid)
+    colour_energy = _planes(cv2.absdiff(pixels, cv2.blur(pixels, (3, 3))), grid)[1:] + _QUIET / 2
+    down, across = _coordinates(grid)
+    convergence = across * _balance(_bend(middle, _FALLING, grid), _bend(middle, _RISING, grid))
 
     local = [
         *colour,
         *relative,
         abs(light - ahead),
         light - smooth(light, 4),
-        *_histogram(pixels, usual),
+        *_histogram(pixels, usual, grid),
         fine_upright,
         fine_energy - _median(fine_energy[rows // 2 :]),
         upright,
@@ -132,7 +138,7 @@ def smooth(cells: np.ndarray, sigma: float) -> np.ndarray:
     return _gaussian(cells.shape[-2], sigma) @ cells @ _gaussian(cells.shape[-1], sigma).T
 
 
-def _histogram(pixels: np.ndarray, usual: np.ndarray) -> list[np.ndarray]:
+def _histogram(pixels: np.ndarray, usual: np.ndarray, grid: Grid) -> list[np.ndarray]:
     """Return each cell's share of pixels in the low and the high bin of each opponent channel.
 
     A channel has three triangular bins around its usual value; the middle one holds the rest.
@@ -141,33 +147,29 @@ def _histogram(pixels: np.ndarray, usual: np.ndarray) -> list[np.ndarray]:
     steps = cv2.transform(pixels, np.column_stack([np.diag(scale), -usual * scale]))
     # Conversion to uint8 clips to the bin.
     bins = (cv2.addWeighted(steps, sign, steps, 0, 0, dtype=cv2.CV_8U) for sign in (-1, 1))
-    return [plane for shares in bins for plane in _planes(shares) * np.float32(1 / 255)]
+    return [plane for shares in bins for plane in _planes(shares, grid) * np.float32(1 / 255)]
 
 
-def _texture(light: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _texture(light: np.ndarray, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the log energy of upright edges, of all edges, and the balance of upright and level.
 
     Ground is seen at a slant, which squeezes its texture into level streaks; what stands is not.
     """
-    upright, level = _bend(light, _ACROSS), _bend(light, _ACROSS.T)
+    upright, level = _bend(light, _ACROSS, grid), _bend(light, _ACROSS.T, grid)
     return np.log(upright), np.log(upright + level), _balance(upright, level)
 
 
-def _bend(light: np.ndarray, kernel: np.ndarray) -> np.ndarray:
+def _bend(light: np.ndarray, kernel: np.ndarray, grid: Grid) -> np.ndarray:
     bend = cv2.filter2D(light, -1, kernel)
-    return _cell_means(np.abs(bend, out=bend)) + _QUIET
+    return resize(np.abs(bend, out=bend), *grid[::-1]) + _QUIET
 
 
 def _balance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return (first - second) / (first + second + 2 * _QUIET)
 
 
-def _cell_means(image: np.ndarray) -> np.ndarray:
-    return resize(image, COLUMNS, len(image) * COLUMNS // image.shape[1])
-
-
-def _planes(image: np.ndarray) -> np.ndarray:
-    return _cell_means(image).transpose(2, 0, 1)
+def _planes(image: np.ndarray, grid: Grid) -> np.ndarray:
+    return resize(image, *grid[::-1]).transpose(2, 0, 1)
 
 
 def _halved(image: np.ndarray) -> np.ndarray:
@@ -180,10 +182,10 @@ def _median(values: np.ndarray, axis: int | None = None) -> np.ndarray:
 
 
 @functools.lru_cache(maxsize=8)
-def _coordinates(rows: int) -> np.ndarray:
+def _coordinates(grid: Grid) -> np.ndarray:
     """Return each cell's row from 0 to 1, and its column from -1 to 1."""
-    down, across = np.indices((rows, COLUMNS)) + 0.5
-    return np.array([down / rows, 2 * across / COLUMNS - 1], np.float32)
+    down, across = np.indices(grid) + 0.5
+    return np.array([down / grid[0], 2 * across / grid[1] - 1], np.float32)
 
 
 @functools.lru_cache(maxsize=32)

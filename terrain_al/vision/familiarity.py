@@ -11,8 +11,8 @@ KINDS = 10  # This many labels, far apart, stand for the kinds of ground.
 # The largest change of light that is allowed for: in log brightness, red and blue.
 LIGHT_CHANGE = np.array([0.7, 0.18, 0.25], np.float32)
 GOOD_FIT = 1.6  # A change of light must bring the near cells this close to the ground's labels.
-HEADROOM = 0.1  # The share of the frame's height by which ground may lie above its highest label.
-FEW = 5  # Under this many labels of ground, the highest is believed on its own.
+HEADROOM = 0.1  # The share of the frame's height by which ground may lie above the other labels.
+STRAYS = 0.15  # The highest labels of ground, up to this share of them, may be mistakes.
 CLIMB = 20  # Distance per frame height above that.
 
 _COUNTED = np.flatnonzero(FAMILIARITY_SCALE)
@@ -31,8 +31,7 @@ class Familiarity:
             looks[far_apart(looks, MOST_LABELS)] for looks in map(_looks, (blended, obstacles))
         )
         self._colours = kinds[:, COLOUR]
-        # One mistaken label in the sky must not lift the limit.
-        self._top = np.sort(ground[:, ROW])[int(len(ground) >= FEW)] - HEADROOM
+        self._top = np.sort(ground[:, ROW])[int(STRAYS * len(ground))] - HEADROOM
 
     def light_change(self, descriptors: np.ndarray) -> np.ndarray:
         """Return what the light has added to the log colours of a frame's (n, d) cells.
@@ -52,9 +51,13 @@ class Familiarity:
 
     def distances(self, descriptors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each cell's distance from the labels of ground, and from those of obstacles."""
-        looks, above = _looks(descriptors), np.maximum(self._top - descriptors[:, ROW], 0)
-        from_ground = nearest_distance(looks, self._ground) + CLIMB * above
+        looks = _looks(descriptors)
+        from_ground = nearest_distance(looks, self._ground) + CLIMB * self.above(descriptors)
         return from_ground, nearest_distance(looks, self._obstacles)
+
+    def above(self, descriptors: np.ndarray) -> np.ndarray:
+        """Return how far each cell lies above the rows that hold ground, in frame heights."""
+        return np.maximum(self._top - descriptors[:, ROW], 0)
 
 
 def _looks(descriptors: np.ndarray) -> np.ndarray:

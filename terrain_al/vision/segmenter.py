@@ -15,7 +15,7 @@ FRAME_WIDTH = 4.5  # How far apart two frames' summaries are when they stop bein
 # model from bending to it everywhere else.
 SAME_VIEW = 0.4
 VIEW_WIDTH = 1.0
-CAUTION = 0.08  # How sure of ground the SVM must be for a cell to stand for it in its frame.
+HIGH_VOTES = 3  # Of an obstacle above all ground, so that a wall's top outvotes its foot.
 VETO = 0.25  # No vote overrules an SVM that is this sure of an obstacle.
 LANDMARKS = 48
 RIDGE = 0.06
@@ -53,8 +53,10 @@ class Segmenter(Model):
         grid, descriptors = cells.shape[1:], cells.reshape(len(cells), -1).T
         cells[COLOUR] -= self.familiarity.light_change(descriptors)[:, None, None]
         opinion = self.decide(descriptors[None], summarise(cells)[None])[0]
+        high = (self.familiarity.above(descriptors) > 0) & (opinion < 0)
+        appearance = reconsider(descriptors, opinion, np.where(high, HIGH_VOTES, 1))
         # The SVM sees where a cell lies, so it may take ground away but never add any.
-        decision = np.minimum(reconsider(descriptors, opinion), opinion + VETO)
+        decision = np.minimum(appearance, opinion + VETO)
 
         from_ground, from_obstacles = self.familiarity.distances(descriptors)
         decision, from_ground = smooth(np.reshape([decision, from_ground], (2, *grid)), SMOOTHING)
@@ -62,17 +64,17 @@ class Segmenter(Model):
         return as_score(np.minimum(decision, FAMILIAR - from_ground)), known * np.uint8(255)
 
 
-def reconsider(descriptors: np.ndarray, opinion: np.ndarray) -> np.ndarray:
+def reconsider(descriptors: np.ndarray, opinion: np.ndarray, votes: np.ndarray) -> np.ndarray:
     """Return for each cell of a frame the SVM's verdict on the cells that look like it.
 
-    This is a ridge regression of the verdicts on appearance alone. A bush on the path is outvoted
-    by the bushes beside it, and sunlit ground is carried by the ground that was recognised.
+    This is a ridge regression of the verdicts on appearance alone, weighted by `votes`. A bush on
+    the path is outvoted by the bushes beside it, and sunlit ground is carried by the rest.
     """
     looks = descriptors * FRAME_SCALE
     looks -= looks.mean(0)
     # Steps of the golden ratio spread the landmarks evenly over a grid of any width.
     spots = (np.arange(LANDMARKS) * 0.618034 % 1 * len(looks)).astype(int)
     kernel = gaussian(looks, looks[spots])
-    verdicts = np.tanh(12 * (opinion - CAUTION))
-    gram = kernel.T @ kernel + RIDGE * np.eye(LANDMARKS)
-    return kernel @ np.linalg.solve(gram, verdicts @ kernel).astype(np.float32)
+    weighted = kernel * votes.astype(np.float32)[:, None]
+    gram = weighted.T @ kernel + RIDGE * np.eye(LANDMARKS)
+    return kernel @ np.linalg.solve(gram, np.tanh(12 * opinion) @ weighted).astype(np.float32)

@@ -51,7 +51,7 @@ def test_segmenting_and_observing_leave_the_model_as_it_is(session):
     assert session.model is model
 
 
-@pytest.mark.parametrize('size', [(32, 32), (161, 121), (640, 340), (300, 700), (1999, 1081)])
+@pytest.mark.parametrize('size', [(32, 32), (161, 121), (1242, 375), (300, 700), (1999, 1081)])
 @pytest.mark.parametrize('preset', ['default', 'paper'])
 def test_questions_and_masks_fit_a_frame_of_any_size(size, preset):
     session, bgr = Session(config=Config.from_preset(preset)), cv2.resize(BGR, size)
@@ -67,8 +67,8 @@ def test_questions_and_masks_fit_a_frame_of_any_size(size, preset):
 
 
 def test_no_window_is_asked_twice_even_when_its_frame_comes_back():
-    session, asked = Session(), []
-    bgr = cv2.resize(BGR, (256, 32))  # 200 windows: two samples of the frame.
+    session, asked = Session(config=Config.paper()), []
+    bgr = cv2.resize(BGR, (320, 160))  # 200 windows: two samples of the frame.
     for _ in range(3):
         session.observe(bgr)
         while queries := session.queries():

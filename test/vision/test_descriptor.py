@@ -3,18 +3,34 @@ import numpy as np
 import pytest
 from support.scene import scene
 
-from terrain_al.vision.descriptor import FEATURES, SPREAD, describe
+from terrain_al.vision.descriptor import FEATURES, SPREAD, describe, grid_shape
 
 BGR = scene()[0][0]
 NAMES = list(FEATURES)
 
 
-@pytest.mark.parametrize('shape', [(32, 32), (32, 256), (256, 32), (121, 161), (2160, 3840)])
+@pytest.mark.parametrize(
+    ('shape', 'grid'),
+    [
+        ((32, 32), (40, 40)),
+        ((32, 256), (10, 80)),
+        ((256, 32), (320, 40)),
+        ((121, 161), (30, 40)),
+        ((375, 1242), (21, 70)),
+        ((2160, 3840), (22, 40)),
+    ],
+)
 @pytest.mark.parametrize('level', [0, 255])
-def test_every_cell_of_a_flat_frame_of_any_shape_has_finite_features(shape, level):
+def test_every_cell_of_a_flat_frame_of_any_shape_has_finite_features(shape, grid, level):
     cells = describe(np.full((*shape, 3), level, np.uint8))
-    assert cells.shape == (len(FEATURES), 40 * shape[0] // shape[1], 40)
+    assert cells.shape == (len(FEATURES), *grid)
     assert cells.dtype == np.float32 and np.isfinite(cells).all()
+
+
+def test_a_frame_scaled_to_its_grid_keeps_that_grid():
+    for height in range(80, 700):
+        rows, columns = grid_shape((height, 640))
+        assert grid_shape((8 * rows, 8 * columns)) == (rows, columns)
 
 
 def test_the_histogram_counts_a_cells_pixels_in_each_bin():
