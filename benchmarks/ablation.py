@@ -56,6 +56,7 @@ CHANGES = {  # Settings, or a function that returns a patch.
     'An answer stays in its window': lambda: patch.object(recipes, 'REGION_CELLS', 0.01),
     'No kernel on frames': lambda: patch.object(segmenter, 'LIKE_FRAMES', 0),
     'No say in its own view': lambda: patch.object(segmenter, 'SAME_VIEW', 0),
+    'No answer is doubted': lambda: patch.object(recipes, 'DISCOUNT', 0),
     'No vote within the frame': lambda: patch.object(
         segmenter, 'reconsider', lambda *given: given[1]
     ),

@@ -10,25 +10,26 @@ _MOST_STEPS = 50
 
 
 def fit_svm(
-    rows: np.ndarray, signs: np.ndarray, penalty: np.ndarray, c: float
+    rows: np.ndarray, signs: np.ndarray, penalty: np.ndarray, c: float | np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the w that minimises w^T penalty w / 2 + c sum(max(0, 1 - signs rows w)^2).
+    """Return the w that minimises w^T penalty w / 2 + sum(c max(0, 1 - signs rows w)^2).
 
-    rows: (n, d). signs: (n,), each 1 or -1. penalty: (d, d), positive definite.
+    rows: (n, d). signs: (n,), each 1 or -1. penalty: (d, d), positive definite. c: one, or (n,).
     Also returns each row's margin had it been left out, taking the other support vectors as fixed.
     """
     signed = rows.astype(np.float64) * signs[:, None]
-    ridge = penalty / (2 * c)
+    cost = np.broadcast_to(2 * c, len(signs))
 
     def loss(w: np.ndarray) -> float:
-        return w @ ridge @ w + np.square(np.maximum(1 - signed @ w, 0)).sum()
+        return w @ penalty @ w + cost @ np.square(np.maximum(1 - signed @ w, 0))
 
-    weights = np.zeros(len(ridge))
+    weights = np.zeros(len(penalty))
     for _ in range(_MOST_STEPS):
         supporting = signed @ weights < 1
         support = signed[supporting]
-        curvature = support.T @ support + ridge
-        step = np.linalg.solve(curvature, support.sum(0)) - weights
+        pulls = support.T * cost[supporting]
+        curvature = pulls @ support + penalty
+        step = np.linalg.solve(curvature, pulls.sum(1)) - weights
         if np.array_equal(signed @ (weights + step) < 1, supporting):
             weights += step
             break
@@ -37,6 +38,6 @@ def fit_svm(
         weights += step
 
     margins = signed @ weights
-    leverage = np.einsum('ij,ji->i', support, np.linalg.solve(curvature, support.T))
+    leverage = np.einsum('ij,ji->i', support, np.linalg.solve(curvature, pulls))
     margins[supporting] = 1 - (1 - margins[supporting]) / np.maximum(1 - leverage, 1e-9)
     return weights, margins

@@ -27,9 +27,10 @@ class Learner:
             store = self._store
             ids = sorted(store.answers)
             answers = np.array([store.answers[id_] for id_ in ids], int)
+            asked = np.array([store.windows[id_].asked for id_ in ids], bool)
             labels = self.examples(ids)
             self._trained = Training(
-                self._recipe, store.revision, ids, answers, labels, store.has_colour()
+                self._recipe, store.revision, ids, answers, asked, labels, store.has_colour()
             )
         return self._trained
 
@@ -58,11 +59,12 @@ class Training:
         revision: int,
         ids: list[int],
         answers: np.ndarray,
+        asked: np.ndarray,
         labels: Examples,
         colour: bool,
     ) -> None:
         self.revision, self.labels, self.answers = revision, labels, answers
-        self._recipe, self._colour = recipe, colour
+        self._recipe, self._asked, self._colour = recipe, asked, colour
         self._decided = np.flatnonzero(answers != UNKNOWN)
         self.model, margins = self._fit(self._decided)
         doubts = (1 - np.tanh(margins)) / 2
@@ -80,4 +82,4 @@ class Training:
             config = self._recipe.config
             return Model(config.body, self._colour, drivable=config.recipe != 'paper'), np.zeros(0)
         labels = Examples(*(part[used] for part in self.labels))
-        return self._recipe.train(labels, signs, self._colour)
+        return self._recipe.train(labels, signs, self._asked[used], self._colour)

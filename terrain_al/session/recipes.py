@@ -21,6 +21,9 @@ MOST_CENTRES = 96  # Bounds the time of a mask, however many labels there are.
 PROJECTED = 8  # Dimensions that a projection keeps.
 REGION_CELLS = 2.0  # How far an answer spreads over the like cells around its window.
 REGION_LIKENESS = 0.55
+JURY = 20  # Fewer labels than this cannot overrule one of their number.
+DOUBTED = -0.3  # The leave-one-out margin below which an answer counts less.
+DISCOUNT = 1.0  # What is then added to the inverse of its penalty.
 
 
 class Examples(NamedTuple):
@@ -57,8 +60,13 @@ class Recipe(abc.ABC):
         """Return one window's `Examples`, end to end in one float32 vector."""
 
     @abc.abstractmethod
-    def train(self, labels: Examples, signs: np.ndarray, colour: bool) -> tuple[Model, np.ndarray]:
-        """Return the model, and each label's leave-one-out margin. Signs are 1 for ground."""
+    def train(
+        self, labels: Examples, signs: np.ndarray, asked: np.ndarray, colour: bool
+    ) -> tuple[Model, np.ndarray]:
+        """Return the model, and each label's leave-one-out margin.
+
+        `signs` are 1 for ground. `asked` is false where the operator chose the window.
+        """
 
     def unpack(self, examples: np.ndarray) -> Examples:
         """Return the parts of stacked `example` vectors."""
@@ -120,7 +128,9 @@ class DefaultRecipe(Recipe):
         region = np.average(cells, 0, np.exp(-apart - unlike))
         return np.concatenate([own, region, descriptor.summarise(planes)], dtype=np.float32)
 
-    def train(self, labels: Examples, signs: np.ndarray, colour: bool) -> tuple[Model, np.ndarray]:
+    def train(
+        self, labels: Examples, signs: np.ndarray, asked: np.ndarray, colour: bool
+    ) -> tuple[Model, np.ndarray]:
         projection = self._projection(labels.regions, signs)
         points = (labels.regions @ projection).astype(np.float64)
         kept = far_apart(points, MOST_CENTRES)
@@ -128,6 +138,10 @@ class DefaultRecipe(Recipe):
         kernel = gaussian(points, points[kept]) * frame_kernel(summaries, summaries[kept])
         penalty = kernel[kept] + 1e-4 * np.eye(len(kept))
         weights, margins = fit_svm(kernel, signs, penalty, self.config.svm_c)
+        # An answer that the others contradict may be a slip. A correction is meant to contradict.
+        if len(signs) >= JURY and (doubted := asked & (margins < DOUBTED)).any():
+            costs = 1 / (1 / self.config.svm_c + DISCOUNT * doubted)
+            weights, _ = fit_svm(kernel, signs, penalty, costs)
         model = Segmenter(
             self.config.body,
             colour,
@@ -163,7 +177,9 @@ class PaperRecipe(Recipe):
         left, top = np.array([Box.around(*centre, histogram.WINDOW, bgr.shape)[:2]]).T
         return np.tile(histogram.window_histograms(bgr, left, top)[0], 2).astype(np.float32)
 
-    def train(self, labels: Examples, signs: np.ndarray, colour: bool) -> tuple[Model, np.ndarray]:
+    def train(
+        self, labels: Examples, signs: np.ndarray, asked: np.ndarray, colour: bool
+    ) -> tuple[Model, np.ndarray]:
         projection = self._projection(labels.descriptors, signs)
         rows = np.column_stack([labels.descriptors @ projection, np.ones(len(signs))])
         weights, margins = fit_svm(rows, signs, np.eye(rows.shape[1]), self.config.svm_c)

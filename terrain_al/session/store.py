@@ -25,6 +25,7 @@ class Window:
     picture: str
     box: Box
     colour: bool
+    asked: bool  # The session chose it, not the operator.
 
 
 class Store:
@@ -62,14 +63,14 @@ class Store:
 
     def add(self, shot: Shot, boxes: Sequence[Box], answers: Sequence[int] = ()) -> list[int]:
         """Give new ids to windows of a shot, with their answers as one step if there are any."""
-        key, colour = shot.key, not is_grey(decode(shot.image))
+        key, flags = shot.key, (not is_grey(decode(shot.image)), not answers)
         with self._database.transaction() as sql:
             sql.execute('INSERT OR IGNORE INTO pictures VALUES (?, ?)', (key, shot.image))
-            insert = 'INSERT INTO windows VALUES (NULL, ?, ?, ?, ?, ?, ?)'
-            ids = [sql.execute(insert, (key, *box, colour)).lastrowid or 0 for box in boxes]
+            insert = 'INSERT INTO windows VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)'
+            ids = [sql.execute(insert, (key, *box, *flags)).lastrowid or 0 for box in boxes]
             step = dict(zip(ids, answers, strict=False))
             self._write_step(sql, step)
-        self.windows |= {id_: Window(key, box, colour) for id_, box in zip(ids, boxes, strict=True)}
+        self.windows |= {id_: Window(key, box, *flags) for id_, box in zip(ids, boxes, strict=True)}
         if step:
             self._apply(step)
         return ids
@@ -127,8 +128,8 @@ class Store:
         # The history is read first: a node may add to the file between the two reads.
         history = self._read('SELECT window, answer FROM answers ORDER BY step, window')
         self.windows = {
-            id_: Window(key, Box(*box), bool(colour))
-            for id_, key, *box, colour in self._read('SELECT * FROM windows')
+            id_: Window(key, Box(*box), bool(colour), bool(asked))
+            for id_, key, *box, colour, asked in self._read('SELECT * FROM windows')
         }
         self.answers: dict[int, int] = {}
         self.set_aside: set[int] = set()

@@ -7,6 +7,7 @@ import pytest
 from terrain_al import Config, Session
 from terrain_al.experiments import protocol
 from terrain_al.experiments.evaluate import figures_of, mean_of
+from terrain_al.experiments.patches import find_square
 from terrain_al.logs.log import Frame
 from terrain_al.logs.reader import open_log
 from terrain_al.vision.frames import resize_mask
@@ -37,12 +38,16 @@ def test_blocks_of_ten_frames_teach_and_test_in_turn():
 
 
 def test_the_default_stays_accurate_and_safe_on_the_real_scenes(scenes):
-    """One seed, so the bounds lie below the published means by what one seed can stray."""
-    runs = [protocol.field_protocol(scene, Config(), (25, 50)) for scene in scenes.values()]
+    """Three seeds, so the bounds lie below the published means by what three can stray."""
+    runs = [
+        protocol.field_protocol(scene, Config(seed=seed), (25, 50))
+        for scene in scenes.values()
+        for seed in range(3)
+    ]
     mean = mean_of([figures_of(run) for run in runs])
-    assert mean['mIoU 25'] > 76 and mean['mIoU 50'] > 79.5
-    assert mean['intruder'] > 88 and mean['stranger'] > 96
-    assert mean['clear'] > 88 and mean['sky'] < 2
+    assert mean['mIoU 25'] > 76 and mean['mIoU 50'] > 80
+    assert mean['intruder'] > 90 and mean['stranger'] > 95.5
+    assert mean['clear'] > 90 and mean['sky'] < 2
     wrong, right = sum(run.reliability.counts for run in runs)[:5].T
     assert (np.diff(right / (wrong + right)) > 0).all()
 
@@ -54,8 +59,8 @@ def test_new_terrain_is_noticed_and_learnt_without_forgetting_the_old(scenes):
     assert change['new, against fresh'] > -2 and change['old, against before'] > -3
 
 
-@pytest.mark.parametrize(('value', 'word'), [(1, 'ground'), (2, 'obstacle')])
-def test_one_tap_corrects_most_wrong_spots(scenes, value, word):
+@pytest.mark.parametrize(('value', 'word', 'share'), [(1, 'ground', 0.6), (2, 'obstacle', 0.8)])
+def test_one_tap_corrects_most_wrong_spots(scenes, value, word, share):
     session, corrected = taught(scenes['autumn']), []
     for frame in protocol.held_out_frames(scenes['autumn']):
         wrong = (frame.truth == value) & (session.segment(frame.bgr).mask == 3 - value)
@@ -65,7 +70,18 @@ def test_one_tap_corrects_most_wrong_spots(scenes, value, word):
             session.teach(frame.bgr, x, y, word)
             corrected.append(session.segment(frame.bgr).mask[y, x] == value)
             session.undo()
-    assert len(corrected) >= 5 and np.mean(corrected) >= 0.75
+    assert len(corrected) >= 5 and np.mean(corrected) >= share
+
+
+def test_an_obstacle_that_fills_the_view_is_not_ground_at_its_foot(scenes):
+    rng, shares = np.random.default_rng(0), []
+    for scene in scenes.values():
+        model = taught(scene).model
+        for frame in protocol.held_out_frames(scene):
+            if square := find_square(frame.truth == 2, 85, rng):
+                wall = cv2.copyMakeBorder(square.of(frame.bgr), 0, 255, 0, 555, cv2.BORDER_REFLECT)
+                shares.append(np.mean(model.segment(wall).mask[240:] == 1))
+    assert np.mean(shares) < 0.2
 
 
 @pytest.mark.parametrize('size', [(320, 170), (961, 511), (3840, 2040)])

@@ -11,9 +11,9 @@ from terrain_al.learning.svm import fit_svm
 @quick
 @given(pools(least=2), st.sampled_from([0.1, 1, 10]))
 def test_it_is_scikit_learns_linear_svm(X, c):
-    signs = np.resize([1, -1], len(X))
-    reference = LinearSVC(C=c, fit_intercept=False, dual=False, tol=1e-12).fit(X, signs)
-    weights, _ = fit_svm(X, signs, np.eye(X.shape[1]), c)
+    signs, shares = np.resize([1, -1], len(X)), np.resize([1, 1, 0.1], len(X))
+    reference = LinearSVC(C=c, fit_intercept=False, dual=False, tol=1e-12).fit(X, signs, shares)
+    weights, _ = fit_svm(X, signs, np.eye(X.shape[1]), c * shares)
     assert weights == pytest.approx(reference.coef_[0], abs=1e-4)
 
 

@@ -63,8 +63,8 @@ def test_a_file_of_format_1_opens_whole(tmp_path):
     with Session(shutil.copy(Path(__file__).with_name('format1.db'), tmp_path)) as session:
         assert session.frozen and session.config.seed == 7
         labels = session.labels()
-        assert [label.id for label in labels] == [3, 5, 8, 9, 10, 11, 12, 13, 14, 15, 16]
-        assert ''.join(label.answer[0] for label in labels) == 'gooouggoggu'
+        assert [label.id for label in labels] == [4, 5, 7, 8, 10, 11, 12, 13, 14, 15, 16]
+        assert ''.join(label.answer[0] for label in labels) == 'goougogoogu'
         shapes = {session.picture(label.id).bgr.shape for label in labels}
         assert shapes == {(120, 160, 3), (480, 640, 3)}  # A PNG and a JPEG.
         assert miou(session.model) > 75
