@@ -15,7 +15,9 @@ _TINTS = np.array([COLOURS.get(value, (0, 0, 0)) for value in range(256)], np.ui
 
 
 def overlay(bgr: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    """Return the frame tinted by its mask."""
+    """Return the frame tinted by its mask. What is unknown loses its colour, as sky is blue too."""
+    if not mask.all():
+        bgr = cv2.copyTo(bgr, mask, _grey(bgr))
     tint = cv2.LUT(cv2.cvtColor(mask, cv2.COLOR_GRAY2BGR), _TINTS)
     return cv2.addWeighted(bgr, 0.62, tint, 0.38, 0)
 
@@ -24,9 +26,8 @@ def doubt_view(bgr: np.ndarray, confidence: np.ndarray) -> np.ndarray:
     """Return the frame in dim grey, glowing where the confidence is low."""
     doubt = (1 - np.arange(256) / 255) ** 2
     glow = np.outer(0.8 * doubt, _DOUBT).astype(np.uint8)[:, None]
-    grey = cv2.cvtColor(cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
     tint = cv2.LUT(cv2.cvtColor(confidence, cv2.COLOR_GRAY2BGR), glow)
-    return cv2.addWeighted(grey, 0.6, tint, 1, 0)
+    return cv2.addWeighted(_grey(bgr), 0.6, tint, 1, 0)
 
 
 def crop(picture: Picture, size: int) -> np.ndarray:
@@ -51,6 +52,10 @@ def query_card(picture: Picture, query_id: int) -> np.ndarray:
     text = f'id {query_id}: ground, obstacle or unknown?'
     cv2.putText(banner, text, (10, 31), cv2.FONT_HERSHEY_SIMPLEX, 0.9, (255,) * 3, 2, cv2.LINE_AA)
     return np.vstack([banner, card])
+
+
+def _grey(bgr: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
 
 
 def _mark(image: np.ndarray, picture: Picture, scale: float, left: int, top: int) -> None:

@@ -58,9 +58,9 @@ class Segmenter(Model):
         # The SVM sees where a cell lies, so it may take ground away but never add any.
         decision = np.minimum(appearance, opinion + VETO)
 
-        from_ground, from_obstacles = self.familiarity.distances(descriptors)
-        decision, from_ground = smooth(np.reshape([decision, from_ground], (2, *grid)), SMOOTHING)
-        known = np.minimum(from_ground, from_obstacles.reshape(grid)) <= FAMILIAR
+        planes = np.reshape([decision, *self.familiarity.distances(descriptors)], (3, *grid))
+        decision, from_ground, from_obstacles = smooth(planes, SMOOTHING)
+        known = np.minimum(from_ground, from_obstacles) <= FAMILIAR
         return as_score(np.minimum(decision, FAMILIAR - from_ground)), known * np.uint8(255)
 
 

@@ -12,6 +12,10 @@ def test_each_class_has_its_tint():
     assert tinted == pytest.approx(62 + 0.38 * np.array([COLOURS[v] for v in range(3)]), abs=1)
 
 
+def test_unknown_sky_is_grey_and_not_the_blue_of_ground():
+    assert np.ptp(overlay(np.uint8([[[250, 170, 110]]]), np.uint8([[0]]))) == 0
+
+
 def test_only_doubt_glows():
     unsure, sure = doubt_view(GREY[:1, :2], np.uint8([[0, 255]]))[0]
     assert np.ptp(unsure) > 150 and np.ptp(sure) == 0
