@@ -14,7 +14,7 @@ from terrain_al.learning.neighbours import blocks
 # Scores this close, relatively, are a tie: BLAS rounds even equal rows differently.
 _TIE = {4: 1e-5, 8: 1e-9}  # By the size of the rows' floats.
 # How far updates may shrink a score before it has lost too many digits and is computed afresh.
-_SHRINK = {4: 1e3, 8: 1e5}
+_SHRINK = {4: 10, 8: 1e5}
 
 
 def sequential_design(

@@ -20,27 +20,29 @@ from terrain_al.learning.selectors import make_selector, select
 
 
 @pytest.mark.parametrize('name', SELECTORS)
-class TestEverySelector:
-    @settings(quick, max_examples=30)
-    @given(
-        pools(),
-        st.integers(0, 20),
-        st.integers(0, 3),
-        st.sampled_from(KERNELS),
-        st.sampled_from([np.float32, np.float64]),
-        st.sampled_from([1e-6, 1, 1e4]),
-    )
-    def test_picks_different_rows_the_same_way_each_time(self, name, X, k, n, kernel, dtype, scale):
-        X = (X * scale).astype(dtype)
-        X.flags.writeable = False
-        with np.errstate(all='raise', under='ignore'):
-            picks = select(name, X, k, labelled=X[:n], kernel=kernel, n_components=8)
-        assert picks.dtype == np.intp
-        assert len(set(picks)) == len(picks) == min(k, len(X))
-        assert set(picks) <= set(range(len(X)))
-        more = select(name, X, k + 2, labelled=X[:n], kernel=kernel, n_components=8)
-        np.testing.assert_array_equal(more[:k], picks)
+@settings(quick, max_examples=30)
+@given(
+    pools(),
+    st.integers(0, 20),
+    st.integers(0, 3),
+    st.sampled_from(KERNELS),
+    st.sampled_from([np.float32, np.float64]),
+    st.sampled_from([1e-6, 1, 1e4]),
+)
+def test_picks_different_rows_the_same_way_each_time(name, X, k, n, kernel, dtype, scale):
+    X = (X * scale).astype(dtype)
+    X.flags.writeable = False
+    with np.errstate(all='raise', under='ignore'):
+        picks = select(name, X, k, labelled=X[:n], kernel=kernel, n_components=8)
+    assert picks.dtype == np.intp
+    assert len(set(picks)) == len(picks) == min(k, len(X))
+    assert set(picks) <= set(range(len(X)))
+    more = select(name, X, k + 2, labelled=X[:n], kernel=kernel, n_components=8)
+    np.testing.assert_array_equal(more[:k], picks)
 
+
+@pytest.mark.parametrize('name', SELECTORS)
+class TestEverySelector:
     def test_labelled_rows_of_the_pool_come_last(self, name):
         X = np.random.default_rng(0).normal(size=(12, 3))
         X[[3, 8]] = 50

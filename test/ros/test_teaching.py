@@ -96,7 +96,7 @@ def test_undo_reset_and_a_freeze_that_outlasts_a_restart(graph, taught):
     node.stop()
 
     node = graph.start(session=taught)
-    graph.until(lambda: 'Learning: frozen' in node.log and graph.status('learning')['frozen'])
+    graph.until(lambda: 'Learning: frozen' in node.log and graph.status('learning').get('frozen'))
     refusal = graph.call(Trigger, '/terrain_al/reset')
     assert not refusal.success
     assert 'frozen' in refusal.message

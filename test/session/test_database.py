@@ -21,7 +21,6 @@ BGR = scene()[0][0]
 def label_until_killed(path, pipe):
     with Session(path) as session:
         session.observe(BGR[120:180, 100:180])
-        os.write(pipe, b'ready\n')
         for step in itertools.count():
             word = ('ground', 'obstacle')[step % 2]
             id_ = session.queries()[0].id
@@ -44,12 +43,12 @@ def kill_200_times(folder):
                 os._exit(1)
         os.close(writing)
         with open(reading) as lines:
-            if kill % 10:  # The others die while they create or open the file.
-                lines.readline()
-            time.sleep(rng.uniform(0, 0.03))
+            # Every tenth dies early, as it creates or opens the file.
+            first = [lines.readline()] if kill % 10 else []
+            time.sleep(rng.uniform(0, 0.02))
             os.kill(child, signal.SIGKILL)
             assert os.waitpid(child, 0)[1] == signal.SIGKILL
-            new = dict(line.split() for line in lines if line != 'ready\n')
+            new = dict(line.split() for line in [*first, *lines])
         acknowledged |= new
         total += len(new)
         with Session(path) as session:
@@ -59,7 +58,9 @@ def kill_200_times(folder):
 
 def test_200_kills_at_random_moments_lose_no_acknowledged_answer(tmp_path):
     environment = os.environ | {'PYTHONPATH': os.pathsep.join(sys.path)}
-    assert int(subprocess.check_output([sys.executable, __file__, tmp_path], env=environment)) > 0
+    assert (
+        int(subprocess.check_output([sys.executable, __file__, tmp_path], env=environment)) >= 180
+    )
 
 
 @contextlib.contextmanager
