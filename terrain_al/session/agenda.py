@@ -13,6 +13,8 @@ from terrain_al.session.records import Query
 from terrain_al.session.shots import Shot
 from terrain_al.vision.windows import Box
 
+_REMEMBERED = 50  # Answered questions that undo can ask again. Each holds its caller's tag.
+
 
 class Agenda:
     """The questions of this run. One stays open until it is answered, whatever the pool does."""
@@ -32,10 +34,15 @@ class Agenda:
 
     def close(self, ids: set[int]) -> None:
         """Take questions off the list."""
+        for id_ in ids & self._asked.keys():
+            self._asked[id_] = self._asked.pop(id_)  # To the end.
         self._open = [id_ for id_ in self._open if id_ not in ids]
+        closed = [id_ for id_ in self._asked if id_ not in self._open]
+        for id_ in closed[:-_REMEMBERED]:
+            del self._asked[id_]
 
     def reopen(self, ids: list[int]) -> None:
-        """Put questions of this run back at the front."""
+        """Put recent questions of this run back at the front."""
         if back := [id_ for id_ in ids if id_ in self._asked]:
             self._open[:0] = back
             self._updated = self._state()

@@ -1,3 +1,5 @@
+import weakref
+
 import cv2
 import numpy as np
 import pytest
@@ -206,3 +208,13 @@ def test_a_grey_frame_in_a_colour_session_is_not_trusted(taught):
         session.observe(grey)
         result = session.segment(grey)
         assert not result.mask.any() and 'grey' in result.fault and not session.queries()
+
+
+def test_the_tags_of_old_questions_are_let_go():
+    session, tags = Session(config=Config.paper(pool_size=200, selector='random')), []
+    for shift in range(150):
+        tag = np.zeros(1)
+        tags.append(weakref.ref(tag))
+        session.observe(np.roll(BGR, 41 * shift, axis=1), tag)
+        session.answer(session.queries()[0].id, 'unknown')
+    assert sum(tag() is not None for tag in tags) <= 57
