@@ -36,7 +36,8 @@ docs: $(VENV)/has-demo
 	$(BIN)/python docs/generate.py
 
 benchmarks: $(VENV)/has-benchmarks
-	set -e; for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name; done
+	status=0; for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || status=1; done; \
+	exit $$status
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV_OPTIONS) $(VENV)
