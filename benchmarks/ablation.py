@@ -1,9 +1,8 @@
 """What each part of the default learner adds: the field protocol with one part changed."""
 
-import contextlib
+import dataclasses
 import functools
 import re
-from unittest.mock import patch
 
 from benchmarks.timing import report
 
@@ -14,64 +13,57 @@ from benchmarks.scenes import by_scene, options
 from terrain_al import Config
 from terrain_al.experiments.evaluate import figures_of, mean_of
 from terrain_al.experiments.protocol import field_protocol
-from terrain_al.session import agenda, questions, recipes
-from terrain_al.vision import descriptor, familiarity, segmenter
+from terrain_al.features.cells import FEATURES
+from terrain_al.session.questions import Asking
+from terrain_al.session.recipes import RECIPES
 
 
-@contextlib.contextmanager
-def reweighted(change):
-    """Change the features' weights in place, as several modules hold the arrays."""
-    arrays = descriptor.SVM_SCALE, descriptor.FRAME_SCALE
-    before = np.copy(arrays)
-    for weights in arrays:
-        weights[:] = change(weights * descriptor.SPREAD) / descriptor.SPREAD
-    try:
-        yield
-    finally:
-        for weights, old in zip(arrays, before, strict=True):
-            weights[:] = old
+def changed(part, path, value):
+    """Return a copy of a frozen parameter object with the field at a dotted path changed."""
+    name, _, rest = path.partition('.')
+    new = changed(getattr(part, name), rest, value) if rest else value
+    return dataclasses.replace(part, **{name: new})
+
+
+def recipe(path, value):
+    return {'recipe': changed(RECIPES['default'], path, value)}
 
 
 def without(pattern):
-    kept = [not re.search(pattern, name) for name in descriptor.FEATURES]
-    return reweighted(lambda weights: weights * kept)
+    features = (
+        feature._replace(svm=0, frame=0) if re.search(pattern, name) else feature
+        for name, feature in FEATURES.items()
+    )
+    return recipe('trainer.describer.features', tuple(features))
 
 
-def equal(weights):
-    return (weights > 0) * np.sqrt(np.mean(weights[weights > 0] ** 2))
-
-
-CHANGES = {  # Settings, or a function that returns a patch.
+CHANGES = {  # Settings, or a recipe.
     'Nothing': {},
-    'No histogram': lambda: without(' bin$'),
-    'No context': lambda: without('^context'),
-    'No position': lambda: without('^(row|side)$'),
-    'Equal feature weights': lambda: reweighted(equal),
+    'No histogram': without(' bin$'),
+    'No context': without('^context'),
+    'No position': without('^(row|side)$'),
     'No neighbourhood term': {'lambda1': 0},
     'lambda1 100 times larger': {'lambda1': 0.1},
-    'Unweighted design': lambda: patch.object(agenda, 'make_chooser', questions.Chooser),
-    'No weight for density': lambda: patch.object(questions, 'DENSITY', 0),
-    'No weight for clarity': lambda: patch.object(questions, 'CLARITY', 0),
-    'No weight for scarcity': lambda: patch.object(questions, 'SCARCITY', 0),
-    'An answer stays in its window': lambda: patch.object(recipes, 'REGION_CELLS', 0.01),
-    'No kernel on frames': lambda: patch.object(segmenter, 'LIKE_FRAMES', 0),
-    'No say in its own view': lambda: patch.object(segmenter, 'SAME_VIEW', 0),
-    'No answer is doubted': lambda: patch.object(recipes, 'DISCOUNT', 0),
-    'No vote within the frame': lambda: patch.object(
-        segmenter, 'reconsider', lambda *given: given[1]
-    ),
-    'Nothing is unfamiliar': lambda: patch.object(segmenter, 'FAMILIAR', 1e3),
-    'No limit on the height of ground': lambda: patch.object(familiarity, 'CLIMB', 0),
+    'Unweighted design': recipe('asking', Asking.plain()),
+    'No weight for density': recipe('asking.density', 0),
+    'No weight for clarity': recipe('asking.clarity', 0),
+    'No weight for scarcity': recipe('asking.scarcity', 0),
+    'An answer stays in its window': recipe('trainer.describer.region_cells', 0.01),
+    'No kernel on frames': recipe('trainer.like_frames', 0),
+    'No say in its own view': recipe('trainer.same_view', 0),
+    'No answer is doubted': recipe('trainer.discount', 0),
+    'No vote within the frame': recipe('trainer.landmarks', 0),
+    'Nothing is unfamiliar': recipe('trainer.limits.familiar', 1e3),
+    'No limit on the height of ground': recipe('trainer.limits.climb', 0),
     'LSBFE before the SVM': {'projection': 'lsbfe'},
     'The paper preset': {'preset': 'paper'},
 }
 
 
 def run(name, scene, seed):
-    change = CHANGES[name]
-    settings = {'preset': 'default', 'seed': seed} | ({} if callable(change) else change)
-    with change() if callable(change) else contextlib.nullcontext():
-        return figures_of(field_protocol(scene, Config.from_preset(**settings), (25, 50)))
+    settings = {'preset': 'default', 'seed': seed} | CHANGES[name]
+    tuned = settings.pop('recipe', None)
+    return figures_of(field_protocol(scene, Config.from_preset(**settings), (25, 50), tuned))
 
 
 if __name__ == '__main__':

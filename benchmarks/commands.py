@@ -19,8 +19,8 @@ from benchmarks.timing import cpu_ms, report
 import cv2
 import numpy as np
 
+from terrain_al.images.decoding import decode_compressed, decode_image
 from terrain_al.logs.world import WorldLog
-from terrain_al.vision.decoding import decode_compressed, decode_image
 
 # What `segment` cannot do without: decode each frame, and write a mask like its own.
 DECODE_AND_WRITE = """

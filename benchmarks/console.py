@@ -20,20 +20,20 @@ from benchmarks.timing import report  # isort: split
 import cv2
 import numpy as np
 
+from benchmarks.scenes import shifted
 from terrain_al import Config, Session
 from terrain_al.experiments.operator import answer_from
-from terrain_al.logs.log import Frame
+from terrain_al.images.sizes import resize_mask
+from terrain_al.images.windows import Box
+from terrain_al.logs.log import LogFrame
 from terrain_al.logs.world import WorldLog
-from terrain_al.session.pool import WINDOWS_PER_VIEW
-from terrain_al.vision.frames import resize_mask
-from terrain_al.vision.windows import Box
 
 sys.path.insert(0, str(Path(__file__).parent.parent / 'test'))
 from support.browser import DESKTOP, Tab, open_browser
 from support.console import Served
 
 POOL = Config().pool_size
-CASES = {  # Frame size, pool, labels.
+CASES = {  # LogFrame size, pool, labels.
     'usual': ((640, 480), POOL, 50),
     '10x frame, pool and labels': ((2048, 1536), 10 * POOL, 500),
     '2,000 labels': ((640, 480), POOL, 2000),
@@ -56,7 +56,7 @@ _TIME = """async ([start, key]) => {
 }"""
 
 
-def taught(path: Path, frames: list[Frame], pool: int, labels: int) -> Session:
+def taught(path: Path, frames: list[LogFrame], pool: int, labels: int) -> Session:
     """Return a session with that many true labels, at random places."""
     session = Session(path, Config(pool_size=pool))
     rng = np.random.default_rng(0)
@@ -67,15 +67,8 @@ def taught(path: Path, frames: list[Frame], pool: int, labels: int) -> Session:
     return session
 
 
-def shifted(frames: list[Frame], pool: int) -> Iterator[Frame]:
-    """Yield enough different frames to fill a pool, without rendering them all."""
-    for index in range(pool // WINDOWS_PER_VIEW):
-        shift, frame = 640 * index * WINDOWS_PER_VIEW // pool, frames[index % len(frames)]
-        yield Frame(frame.name, np.roll(frame.bgr, shift, 1), np.roll(frame.truth, shift, 1))
-
-
 @contextlib.contextmanager
-def camera(served: Served, frames: list[Frame], size: tuple[int, int]) -> Iterator[None]:
+def camera(served: Served, frames: list[LogFrame], size: tuple[int, int]) -> Iterator[None]:
     """Mask and show frames at 30 Hz, and offer them to the pool, as the node does."""
     done = threading.Event()
     scaled = [(cv2.resize(f.bgr, size), resize_mask(f.truth, size[::-1])) for f in frames]
@@ -122,8 +115,9 @@ def main() -> None:
     with open_browser() as browser, tempfile.TemporaryDirectory() as folder:
         for name, (size, pool, labels) in CASES.items():
             session = taught(Path(folder, f'{labels}.db'), frames, pool, labels)
+            pooled = (LogFrame(*pair) for pair in shifted([(f.bgr, f.truth) for f in frames], pool))
             with (
-                contextlib.closing(Served(session, shifted(frames, pool))) as served,
+                contextlib.closing(Served(session, pooled)) as served,
                 camera(served, frames, size),
             ):
                 tab = Tab(browser, served.address, DESKTOP)

@@ -11,7 +11,7 @@ sys.path.append(str(Path(__file__).parent.parent / 'test'))
 from support.ros import open_graph
 from support.rover import MOUNT, WORLD, Rover
 
-from terrain_al.experiments.driving import Course, all_clear
+from terrain_al.simulation.driving import Course, all_clear
 
 
 def main() -> int:

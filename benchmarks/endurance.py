@@ -14,7 +14,7 @@ import psutil
 
 from benchmarks.scenes import pictured
 from terrain_al import Session
-from terrain_al.experiments.protocol import answer
+from terrain_al.experiments.operator import answer
 from terrain_al.session.worker import OBSERVE_PERIOD
 
 RATE = 30

@@ -12,9 +12,9 @@ import cv2
 import numpy as np
 from sklearn.svm import LinearSVC
 
-from benchmarks.scenes import pictured, teach
+from benchmarks.scenes import pictured, shifted, teach
 from terrain_al import Config, Session
-from terrain_al.experiments.protocol import answer
+from terrain_al.experiments.operator import answer
 
 SIZES = (320, 240), (640, 480), (1920, 1080)
 
@@ -60,17 +60,15 @@ def masks() -> None:
 
 
 def calls(path: Path, size: tuple[int, int], pool: int, labels: int) -> list:
-    pairs, shifts = pictured(size), itertools.count(7, 7)
+    pairs = pictured(size)
 
     def observe(bgr: np.ndarray, truth: np.ndarray) -> float:
-        shift = next(shifts) * size[0] // 640
-        bgr, truth = np.roll(bgr, shift, 1), np.roll(truth, shift, 1)
         start = time.process_time()
         session.observe(bgr, truth)
         return 1000 * (time.process_time() - start)
 
     with Session(path, Config(pool_size=pool)) as session:
-        times = [observe(*pair) for pair in itertools.islice(itertools.cycle(pairs), pool // 100)]
+        times = [observe(*pair) for pair in shifted(pairs, pool)]
         teach(session, pairs, labels)
         answering = cpu_ms(lambda: answer(session, 1), 0.3)
     opening = cpu_ms(lambda: Session(path, read_only=True).model, 0.3)

@@ -17,7 +17,7 @@ from benchmarks.scenes import pictured, teach
 from terrain_al import Session
 from terrain_al.experiments.operator import answer_from
 from terrain_al.logs.world import WorldLog
-from terrain_al.ros.demo import world_mount
+from terrain_al.ros.demo.supervisor import world_mount
 from terrain_al.ros.messages import from_marker, stamp_ns, to_camera_info
 
 sys.path.append(str(Path(__file__).parent.parent / 'test'))

@@ -1,9 +1,8 @@
 """Our questions against scikit-activeml's, in the same Session: accuracy by answers, and time."""
 
+import dataclasses
 import functools
-import itertools
 import re
-from unittest import mock
 
 from benchmarks.timing import cpu_ms, report
 
@@ -13,13 +12,13 @@ from scipy.special import expit
 from skactiveml.base import SkactivemlClassifier
 from skactiveml.pool import Badge, Falcun, RandomSampling, TypiClust, UncertaintySampling
 
-from benchmarks.scenes import by_scene, options, pictured, teach
+from benchmarks.scenes import by_scene, options, pictured, shifted, teach
 from terrain_al import Config, Session
+from terrain_al.classes import GROUND, UNKNOWN
 from terrain_al.experiments import protocol
 from terrain_al.experiments.evaluate import mean_of
-from terrain_al.session import agenda
-from terrain_al.session.questions import Chooser, make_chooser
-from terrain_al.vision.classes import GROUND, UNKNOWN
+from terrain_al.session.questions import Asking
+from terrain_al.session.recipes import RECIPES
 
 BUDGETS = 10, 15, 20, 25, 30, 40, 50, 60, 80, 100
 MARGIN = functools.partial(UncertaintySampling, method='margin_sampling')
@@ -50,18 +49,31 @@ class Verdicts(SkactivemlClassifier):
         return expit(np.multiply.outer(6 * self.decision, np.float32([-1, 1])))
 
 
-class Peer(Chooser):
-    """Asks a batch by one of scikit-activeml's strategies whenever the last is answered."""
+@dataclasses.dataclass(frozen=True)
+class PeerAsking(Asking):
+    """Hands the choice of questions to one of scikit-activeml's strategies."""
 
-    def __init__(self, strategy, recipe, pool):
-        super().__init__(recipe, pool)
-        self._strategy = strategy
+    strategy: object = None
+
+    def chooser(self, config, scale, pool):
+        return Peer(self.strategy, config, scale, pool)
+
+
+class Peer:
+    """Asks a batch whenever the last is answered."""
+
+    def __init__(self, strategy, config, scale, pool):
+        self._strategy, self._config, self._scale, self._pool = strategy, config, scale, pool
+        self._points = pool.descriptors.reshape(-1, len(scale)) * scale
+
+    def order(self, training, waiting):
+        return np.arange(len(waiting.descriptors))
 
     def pick(self, count, allowed, training, waiting):
         if len(waiting.descriptors):
             return np.zeros(0, int)
-        free, answers = np.flatnonzero(allowed), training.answers
-        asked = training.labels.descriptors.reshape(-1, len(self._scale)) * self._scale
+        free, answers = np.flatnonzero(allowed), training.values
+        asked = training.examples.descriptors * self._scale
         # Only TypiClust can use a window answered unknown: it marks its cluster as covered.
         kept = (answers != UNKNOWN) | (self._strategy is TypiClust)
         X = np.vstack([self._points[free], asked[kept]])
@@ -69,7 +81,8 @@ class Peer(Chooser):
         strategy, model = self._strategy, {}
         if strategy not in (RandomSampling, TypiClust):
             if training.model.ready:
-                model = {'clf': Verdicts(self._decision(training)[free]), 'fit_clf': False}
+                decision = training.model.decide(self._pool.descriptors, self._pool.summaries)
+                model = {'clf': Verdicts(decision.ravel()[free]), 'fit_clf': False}
             else:
                 strategy = RandomSampling
         seed = 1000 * self._config.seed + len(answers)
@@ -78,9 +91,9 @@ class Peer(Chooser):
 
 def curve(name, scene, seed):
     strategy, batch = RIVALS[name]
-    chooser = functools.partial(Peer, strategy) if strategy else make_chooser
-    with mock.patch.object(agenda, 'make_chooser', chooser):
-        run = protocol.field_protocol(scene, Config(seed=seed, batch_size=batch), BUDGETS)
+    recipe = dataclasses.replace(RECIPES['default'], asking=PeerAsking(strategy=strategy))
+    config = Config(seed=seed, batch_size=batch)
+    run = protocol.field_protocol(scene, config, BUDGETS, recipe if strategy else None)
     return run.miou | run.safety
 
 
@@ -103,10 +116,14 @@ def accuracy(parsed):
 
 def speed(size):
     pairs, session = pictured((640, 480)), Session(config=Config(pool_size=size))
-    for step, (bgr, truth) in zip(range(size // 100), itertools.cycle(pairs)):
-        session.observe(np.roll(bgr, 7 * step, 1), np.roll(truth, 7 * step, 1))
+    for pair in shifted(pairs, size):
+        session.observe(*pair)
     learner, pool = teach(session, pairs)._learner, session._pool
-    made_from = session._recipe, pool.windows()
+    recipe = RECIPES['default']
+    made_from, make_chooser = (
+        (session.config, recipe.trainer.scale, pool.arrays()),
+        recipe.asking.chooser,
+    )
     state = 5, pool.unasked().ravel(), learner.training, learner.examples([])
     ready = make_chooser(*made_from)
     badge = cpu_ms(lambda: Peer(Badge, *made_from).pick(*state))

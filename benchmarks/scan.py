@@ -9,10 +9,11 @@ from std_msgs.msg import Header
 
 from benchmarks.scenes import teach
 from terrain_al import Session
+from terrain_al.geometry.grid import Grid
+from terrain_al.geometry.reach import default_range_max
+from terrain_al.geometry.scan import Scanner
 from terrain_al.logs.world import WorldLog
-from terrain_al.ros.navigation import to_laser_scan, to_occupancy
-from terrain_al.vision.ground import Scanner, default_range_max
-from terrain_al.vision.ground_grid import Grid
+from terrain_al.ros.navigation.messages import to_laser_scan, to_occupancy
 
 
 def measure(session: Session, log: WorldLog) -> tuple[str, ...]:

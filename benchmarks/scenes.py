@@ -2,20 +2,22 @@
 
 import argparse
 import functools
+import itertools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import cv2
 import numpy as np
 from joblib import Parallel, delayed
 
-from terrain_al import Config, Session
-from terrain_al.experiments import protocol
+from terrain_al import Session
+from terrain_al.experiments import operator
 from terrain_al.experiments.evaluate import mean_of
+from terrain_al.images.sizes import resize_mask
 from terrain_al.logs.reader import open_log
 from terrain_al.logs.world import WorldLog
-from terrain_al.vision.frames import resize_mask
+from terrain_al.session.pool import WINDOWS_PER_VIEW
 
 NAMES = 'park', 'gravel', 'autumn', 'dusk', 'mixed'
 
@@ -32,24 +34,24 @@ def pictured(size: tuple[int, int]) -> list:
     return [(cv2.resize(f.bgr, size), resize_mask(f.truth, size[::-1])) for f in log]
 
 
+def shifted(pairs: list, pool_size: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield enough different (bgr, truth) pairs to fill a pool, by rolling some sideways."""
+    for step, pair in zip(range(pool_size // WINDOWS_PER_VIEW), itertools.cycle(pairs)):
+        shift = 7 * step * pair[0].shape[1] // 640
+        yield np.roll(pair[0], shift, 1), np.roll(pair[1], shift, 1)
+
+
 def teach(session: Session, pairs: list, count: int = 50) -> Session:
     """Give a session `count` labels: 50 answers, and the rest at random pixels."""
     random = np.random.default_rng(0)
     for bgr, truth in pairs:
         session.observe(bgr, truth)
-    protocol.answer(session, 50)
+    operator.answer(session, 50)
     while sum(session.counts()[word] for word in ('ground', 'obstacle', 'unknown')) < count:
         bgr, truth = pairs[random.integers(len(pairs))]
         y, x = random.integers(truth.shape)
         session.teach(bgr, x, y, 'ground' if truth[y, x] == 1 else 'obstacle')
     session.segment(pairs[0][0])  # Trains, as a node does before it stops.
-    return session
-
-
-def observing(scene: list, config: Config) -> Session:
-    """Return a session that has seen a scene's teaching frames."""
-    session = Session(config=config)
-    protocol.show(session, protocol.teaching_frames(scene))
     return session
 
 

@@ -10,14 +10,14 @@ from benchmarks.timing import report
 import cv2
 import numpy as np
 
-from benchmarks.scenes import by_scene, observing, options
+from benchmarks.scenes import by_scene, options
 from terrain_al import Config
+from terrain_al.classes import GROUND, OBSTACLE
 from terrain_al.experiments import patches, protocol
 from terrain_al.experiments.evaluate import mean_of
-from terrain_al.experiments.operator import answer_from
-from terrain_al.vision.classes import GROUND, OBSTACLE
-from terrain_al.vision.frames import resize_mask
-from terrain_al.vision.windows import Box
+from terrain_al.experiments.operator import answer, answer_from
+from terrain_al.images.sizes import resize_mask
+from terrain_al.images.windows import Box
 
 STOP = 2 ** (1 / 2.2)  # Twice the light, after a camera's gamma.
 FLIPPED = {'ground': 'obstacle', 'obstacle': 'ground', 'unknown': 'unknown'}
@@ -57,7 +57,7 @@ def scored(model, frames, seed):
 
 
 def flipped(scene, seed):
-    session = observing(scene, Config(seed=seed))
+    session = protocol.observing(scene, Config(seed=seed))
     wrong = np.random.default_rng(seed).choice(50, 5, replace=False)
     for step in range(50):
         query = session.queries()[0]
@@ -87,7 +87,7 @@ def walls(model, frames, seed):
 
 
 def run(only, scene, seed):
-    model = protocol.answer(observing(scene, Config(seed=seed)), 50)
+    model = answer(protocol.observing(scene, Config(seed=seed)), 50)
     frames = list(protocol.held_out_frames(scene))
     rows = {
         name: scored(model, list(map(change, frames)), seed)

@@ -1,12 +1,12 @@
 # Parameters of terrain_node, with their defaults. Copy this file, uncomment what you change, and
-# pass it as params_file. A parameter that is set here overrides the preset.
+# pass it as params_file. A learning parameter that is set here replaces the session file's.
 # `make docs` writes this file from the declarations.
 /**/terrain_al:
   ros__parameters:
     ## The node
 
-    # The recipe, which sets the defaults of the learning parameters (default, paper).
-    preset: 'default'
+    # The recipe, which also sets kernel, lambda1, lambda2 and svm_c (default, paper).
+    # preset: 'default'
 
     # The file that keeps the labels; if empty, one per namespace under the ROS home.
     # session: ''
@@ -18,7 +18,7 @@
     # image_transport: 'raw'
 
     # Seconds without a frame before the camera is reported silent (0.1 to 600).
-    # frame_timeout: 2.0
+    frame_timeout: 2.0
 
     # Megabytes of recent frames kept for the teach topics to point into (1 to 4096).
     # teach_memory: 40

@@ -4,9 +4,9 @@ import re
 import textwrap
 from pathlib import Path
 
+from terrain_al.ros.demo.settings import OperatorSettings, ReplaySettings
 from terrain_al.ros.node import SETTINGS
 from terrain_al.ros.parameters import fields
-from terrain_al.ros.settings import OperatorSettings, ReplaySettings
 
 ROOT = Path(__file__).parent.parent
 TABLES = {
@@ -17,7 +17,7 @@ TABLES = {
 HEADINGS = ('The node', 'Learning', 'Scan and grid', 'The web console')
 PREAMBLE = """\
 # Parameters of terrain_node, with their defaults. Copy this file, uncomment what you change, and
-# pass it as params_file. A parameter that is set here overrides the preset.
+# pass it as params_file. A learning parameter that is set here replaces the session file's.
 # `make docs` writes this file from the declarations.
 /**/terrain_al:
   ros__parameters:
@@ -46,7 +46,7 @@ def yaml():
             limits = f' ({allowed(setting)})' if allowed(setting) else ''
             text = f'{setting.help.rstrip(".")}{limits}.'
             # ROS refuses a file that sets nothing, so one line stays in force.
-            prefix = '' if name == 'preset' else '# '
+            prefix = '' if name == 'frame_timeout' else '# '
             lines += ['', *(f'# {line}' for line in textwrap.wrap(text, 94))]
             lines.append(f'{prefix}{name}: {literal(setting.default)}')
         sections.append(textwrap.indent('\n'.join(lines), '    '))

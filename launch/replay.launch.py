@@ -11,8 +11,8 @@ from launch import LaunchDescription
 from launch.actions import OpaqueFunction, Shutdown
 
 from terrain_al.ros import launching
-from terrain_al.ros.demo import world_mount
-from terrain_al.ros.settings import REPLAY_NAMESPACE
+from terrain_al.ros.demo.settings import REPLAY_NAMESPACE
+from terrain_al.ros.demo.supervisor import world_mount
 
 REPLAY_PARAMETERS = ['log', 'topic', 'rate', 'loop']
 GLOBAL_TOPICS = ['/diagnostics', '/tf', '/tf_static']

@@ -3,7 +3,9 @@
 import dataclasses
 import difflib
 import numbers
+import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from terrain_al.errors import InputError
@@ -29,9 +31,7 @@ class Setting:
     def checked(self, name: str, value: Any) -> Any:
         """Return `value` as this setting's type, or raise an InputError that names it."""
         kind: Any = type(self.default)
-        accepted, wording = _KINDS[kind]
-        if not isinstance(value, accepted) or isinstance(value, bool) != (kind is bool):
-            raise InputError(f'{name} must be {wording}, not {value!r}')
+        check_type(name, value, kind)
         if self.choices and value not in self.choices:
             raise InputError(f'{name} must be one of {", ".join(self.choices)}, not {value!r}')
         if self.low is not None and not self.low <= value <= self.high:  # type: ignore[operator]
@@ -64,6 +64,21 @@ class Settings:
     def declared(cls) -> dict[str, Setting]:
         """Return each setting by name, in the order of declaration."""
         return {field.name: field.metadata['setting'] for field in dataclasses.fields(cls)}
+
+
+def check_type(name: str, value: Any, kind: type) -> None:
+    """Raise an InputError unless `value` is of that kind. True and false are no numbers."""
+    accepted, wording = _KINDS.get(kind, (kind, f'a {kind.__name__}'))
+    truth_value = type(value).__name__ in ('bool', 'bool_')  # NumPy's too, without importing it.
+    if not (truth_value if kind is bool else isinstance(value, accepted) and not truth_value):
+        raise InputError(f'{name} must be {wording}, not {value!r:.60}')
+
+
+def as_path(name: str, value: Any) -> Path:
+    """Return text or a path as a Path, with a first ~ expanded, or raise an InputError."""
+    if not isinstance(value, str | os.PathLike) or not os.fspath(value) or '\0' in str(value):
+        raise InputError(f'{name} must be a path, not {value!r:.60}')
+    return Path(os.path.expanduser(value))
 
 
 def refuse_unknown(names: Iterable[str], known: Iterable[str]) -> None:

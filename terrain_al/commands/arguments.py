@@ -33,7 +33,7 @@ def make_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument('--version', action='version', version=f'%(prog)s {__version__}')
     commands = parser.add_subparsers(dest='command', metavar='COMMAND', required=True)
-    for declare in (_demo, _teach, _segment, _export, _convert, _evaluate, _reproduce):
+    for declare in (_demo, _teach, _segment, _export, _copy, _convert, _evaluate, _reproduce):
         name, text = declare.__name__[1:], declare.__doc__
         # No abbreviations, or --seed would pass for --seeds.
         declare(commands.add_parser(name, help=text, description=text, allow_abbrev=False))
@@ -90,6 +90,12 @@ def _export(parser: argparse.ArgumentParser) -> None:
     """Write a session's labels as images and masks, readable as a LOG."""
     _add_session(parser)
     _add_out(parser, 'for images/ and masks/')
+
+
+def _copy(parser: argparse.ArgumentParser) -> None:
+    """Copy a session safely, even while a node is adding to it."""
+    _add_session(parser)
+    parser.add_argument('copy', metavar='COPY', type=_path, help='A new file for the copy.')
 
 
 def _convert(parser: argparse.ArgumentParser) -> None:

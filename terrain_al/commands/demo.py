@@ -2,11 +2,11 @@
 
 from argparse import Namespace
 
-from terrain_al.ros import demo
+from terrain_al.ros.demo import supervisor
 
 
 def run(args: Namespace) -> int:
     """Run the demo, which gives its picture a name that is free."""
-    return demo.run(
+    return supervisor.run(
         args.log, out=args.out, labels=args.labels, console=args.console, topic=args.topic
     )

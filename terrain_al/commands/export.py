@@ -5,11 +5,11 @@ from collections import defaultdict
 
 import numpy as np
 
+from terrain_al.classes import UNKNOWN, parse_answer
 from terrain_al.commands.output import new_folder, progress, write_image
 from terrain_al.errors import InputError
 from terrain_al.session.records import Label
 from terrain_al.session.session import Session
-from terrain_al.vision.classes import UNKNOWN, parse_answer
 
 
 def run(args: Namespace) -> None:

@@ -8,20 +8,22 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from terrain_al.commands.config import open_session
+from terrain_al.classes import MASK_LEGEND
+from terrain_al.commands.config import given_config
 from terrain_al.commands.output import new_folder, progress, write_image
 from terrain_al.errors import InputError
-from terrain_al.logs.log import Frame
+from terrain_al.images.drawing import overlay
+from terrain_al.logs.log import LogFrame
 from terrain_al.logs.reader import open_log
-from terrain_al.vision.drawing import overlay
-from terrain_al.vision.model import Model
+from terrain_al.model.base import Model
+from terrain_al.session.session import Session
 
 
 def run(args: Namespace) -> None:
     """Write a mask for each frame of the log."""
     log = open_log(args.log, args.topic, masks=False)
     with new_folder(args.out) as folder:
-        with open_session(args, read_only=True) as session:
+        with Session(args.session, given_config(args), read_only=True) as session:
             model = session.model
         if not model.ready:
             raise InputError(
@@ -37,18 +39,20 @@ def run(args: Namespace) -> None:
             logging.getLogger(__name__).warning(
                 '%d of the masks left all unknown: %s', count, fault
             )
-    print(f'Wrote {faults.total()} masks to {args.out}: 0 unknown, 1 ground, 2 obstacle.')
+    print(f'Wrote {faults.total()} masks to {args.out}: {MASK_LEGEND}.')
 
 
-def _segment(model: Model, folder: Path, overlays: bool, frame: Frame) -> str:
-    result = model.segment(frame.bgr)
+def _segment(model: Model, folder: Path, overlays: bool, frame: LogFrame) -> str:
+    result = model.segment(frame)
     write_image(folder / f'{frame.name}.png', result.mask)
     if overlays:
         write_image(folder / 'overlays' / f'{frame.name}.jpg', overlay(frame.bgr, result.mask))
     return result.fault
 
 
-def _in_threads(work: Callable[[Frame], str], frames: Iterable[Frame], jobs: int) -> Iterator[str]:
+def _in_threads(
+    work: Callable[[LogFrame], str], frames: Iterable[LogFrame], jobs: int
+) -> Iterator[str]:
     """Work on frames while the next are decoded. `Executor.map` would read the whole log first."""
     waiting: deque[Future[str]] = deque()
     with ThreadPoolExecutor(jobs) as threads:

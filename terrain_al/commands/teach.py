@@ -1,19 +1,19 @@
 """`terrain-al teach`."""
 
+import contextlib
 import logging
+import os
 from argparse import Namespace
 
-import cv2
-
+from terrain_al.classes import ANSWERS
 from terrain_al.commands.arguments import LABELS
-from terrain_al.commands.config import open_session
+from terrain_al.commands.config import given_config
 from terrain_al.commands.output import progress
 from terrain_al.errors import InputError
-from terrain_al.experiments.operator import answer_from
+from terrain_al.experiments.operator import answer, show
 from terrain_al.logs.log import Log
 from terrain_al.logs.reader import open_log
 from terrain_al.session.session import Session
-from terrain_al.vision.classes import NAMES
 
 
 def run(args: Namespace) -> None:
@@ -27,14 +27,15 @@ def run(args: Namespace) -> None:
             f'{args.log} has no masks: put them in masks/ beside images/, '
             'or answer in the browser, without --oracle and --masks'
         )
-    new = not args.session.exists()
-    with open_session(args, read_only=False) as session:
+    new = not os.path.lexists(args.session)
+    with Session(args.session, given_config(args)) as session:
         before = _labels(session)
         try:
             _teach(args, log, session)
         except BaseException:
             if new and not any(_labels(session).values()):
-                args.session.unlink()  # Or its settings would carry over to the next try.
+                with contextlib.suppress(OSError):  # It may never have been made.
+                    args.session.unlink()  # Or its settings would carry over to the next try.
             raise
         after = _labels(session)
     added = sum(after.values()) - sum(before.values())
@@ -60,18 +61,13 @@ def _teach(args: Namespace, log: Log, session: Session) -> None:
 def _answer_questions(log: Log, session: Session, count: int) -> None:
     _check_thawed(session)
     with progress(log, 'reading') as frames:
-        for frame in frames:
-            if frame.truth is not None:
-                # As the tag, a mask lives only as long as the pool keeps its frame.
-                session.observe(frame.bgr, tag=cv2.imencode('.png', frame.truth)[1])
+        show(session, frames)
     with progress(range(count), 'answering', 'answer') as numbers:
         for number in numbers:
-            queries = session.queries()
-            if not queries:
+            if not session.queries():
                 logging.getLogger(__name__).warning('no questions are left after %d', number)
                 break
-            truth = cv2.imdecode(queries[0].tag, cv2.IMREAD_UNCHANGED)
-            session.answer(queries[0].id, answer_from(truth, queries[0]))
+            answer(session, 1)
 
 
 def _take_masks(log: Log, session: Session) -> None:
@@ -81,7 +77,7 @@ def _take_masks(log: Log, session: Session) -> None:
         for frame in frames:
             if frame.truth is not None and frame.truth.any():
                 try:
-                    taken += len(session.teach_mask(frame.bgr, frame.truth))
+                    taken += len(session.teach_mask(frame, frame.truth))
                 except InputError as error:  # A black frame, say, must not cost the rest.
                     logging.getLogger(__name__).warning('frame %s: %s', frame.name, error)
     if not taken:
@@ -98,4 +94,4 @@ def _check_thawed(session: Session) -> None:
 
 def _labels(session: Session) -> dict[str, int]:
     counts = session.counts()
-    return {name: counts[name] for name in (*NAMES[1:], NAMES[0])}
+    return {name: counts[name] for name in ANSWERS}

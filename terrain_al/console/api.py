@@ -14,8 +14,8 @@ from aiohttp import web
 from terrain_al.console.commands import parse_command
 from terrain_al.console.live import Live
 from terrain_al.errors import InputError
-from terrain_al.vision.drawing import crop
-from terrain_al.vision.windows import Picture
+from terrain_al.images.drawing import crop
+from terrain_al.images.windows import Picture
 
 if TYPE_CHECKING:
     from terrain_al.session.session import Session
@@ -111,17 +111,18 @@ class Api:
     def _describe(self) -> dict[str, Any]:
         before, now = self._snapshot, self._worker.snapshot
         self._snapshot = now
-        if now.model is not before.model or _counts(now) != _counts(before):
+        if now.model is not before.model or now.status.labels != before.status.labels:
             self._revision += 1
         state = {
             'run': self._run,
             'revision': self._revision,  # Changes when the gallery may have.
             'questions': [query.id for query in now.queries],
-            'counts': _counts(now),
+            'counts': now.status.labels,
             'ready': now.status.ready,
             'enough': now.status.enough,
             'new_terrain': now.status.new_terrain,
             'frozen': now.status.frozen,
+            'outdated': now.status.outdated,
             'error': now.error,
             **self._live.camera(),
         }
@@ -150,11 +151,11 @@ class Api:
         else:
             return web.Response(status=204)
         async with self._drawing.take():
-            shot = self._live.newest
+            frame = self._live.newest
             view = request.query.get('view', 'mask')
-            response = await _jpeg(lambda: shot.draw(view), quality=70)
-        self._live.keep(request.query.get('viewer', ''), on_screen, shot)
-        response.headers['X-Frame'] = str(shot.number)
+            response = await _jpeg(lambda: frame.draw(view), quality=70)
+        self._live.keep(request.query.get('viewer', ''), on_screen, frame)
+        response.headers['X-Frame'] = str(frame.number)
         return response
 
     async def _labels(self, request: web.Request) -> web.Response:
@@ -215,11 +216,6 @@ class Api:
 
     def _in_worker(self, call: Callable[['Session'], T]) -> 'asyncio.Future[T]':
         return asyncio.wrap_future(self._worker.submit(call))
-
-
-def _counts(snapshot: 'Snapshot') -> dict[str, int]:
-    status = snapshot.status
-    return {'ground': status.ground, 'obstacle': status.obstacle, 'unknown': status.unknown}
 
 
 def _number(request: web.Request, name: str) -> int:

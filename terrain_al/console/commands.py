@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from aiohttp import web
 
+from terrain_al.classes import NAMES
 from terrain_al.console.live import Live
 from terrain_al.errors import InputError
-from terrain_al.vision.classes import NAMES
 
 if TYPE_CHECKING:
     from terrain_al.session.session import Session
@@ -65,7 +65,7 @@ def _freeze(session: 'Session', frozen: bool) -> str:
 
 def _expect(session: 'Session', id: int, *expected: str | None) -> None:
     """Refuse to overwrite what a second tab or the topic has said since the operator looked."""
-    now = next((label.answer for label in session.labels() if label.id == id), None)
+    now = session.answer_of(id)
     if now not in expected:
         change = f'answered {now}' if now else 'removed'
         raise InputError(f'label {id} was {change} elsewhere, so nothing was changed')

@@ -25,7 +25,7 @@ def teach(log: Log, session: Session, *, host: str, port: int) -> None:
         address = console.start()  # Before the log, so that a busy port is told at once.
         running.callback(console.stop)
         for frame in tqdm(log, desc='reading', unit='frame', disable=None, leave=False):
-            session.observe(frame.bgr)
+            session.observe(frame)
         worker.start()  # Only now, so that even the first questions come from the whole log.
         worker.submit(Session.queries).result()
         print(f'Open {address}\nEach answer is saved at once. Ctrl-C ends.', flush=True)
@@ -36,5 +36,5 @@ def teach(log: Log, session: Session, *, host: str, port: int) -> None:
 def _play(log: Log, worker: Worker, console: Console) -> None:
     for frame in log:
         due = time.monotonic() + 1 / max(log.rate or STILLS_HZ, STILLS_HZ)
-        console.show(frame.bgr, worker.snapshot.model.segment(frame.bgr))
+        console.show(frame.bgr, worker.snapshot.model.segment(frame))
         time.sleep(max(0.0, due - time.monotonic()))

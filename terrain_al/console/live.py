@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
+from terrain_al.classes import OBSTACLE
 from terrain_al.errors import InputError
-from terrain_al.vision.classes import OBSTACLE
-from terrain_al.vision.drawing import doubt_view, overlay
+from terrain_al.images.drawing import doubt_view, overlay
 
 if TYPE_CHECKING:
-    from terrain_al.vision.model import Segmentation
+    from terrain_al.model.base import Segmentation
 
 LONGEST_SIDE = 640
 STALE_S = 2.0
@@ -23,7 +23,7 @@ MAX_KEPT_BYTES = 64 << 20
 
 
 @dataclass(frozen=True, eq=False)
-class Shot:
+class LiveFrame:
     """A frame with its mask."""
 
     number: int
@@ -54,23 +54,23 @@ class Live:
     """`show` is for the mask's thread, the rest for the server's."""
 
     def __init__(self) -> None:
-        self.newest: Shot | None = None
+        self.newest: LiveFrame | None = None
         self._numbers = itertools.count(1)
         self._kept: dict[str, dict[int, np.ndarray]] = {}  # By viewer, least recent first.
 
     def show(self, bgr: np.ndarray, segmentation: 'Segmentation') -> None:
         """Replace the newest frame."""
-        self.newest = Shot(next(self._numbers), time.monotonic(), bgr, segmentation)
+        self.newest = LiveFrame(next(self._numbers), time.monotonic(), bgr, segmentation)
 
     def camera(self) -> dict[str, str]:
         """Return the camera's state ('none', 'stale' or 'live') and why it is not trusted."""
-        shot = self.newest
-        if shot is None:
+        newest = self.newest
+        if newest is None:
             return {'camera': 'none', 'fault': ''}
-        stale = time.monotonic() - shot.time > STALE_S
-        return {'camera': 'stale' if stale else 'live', 'fault': shot.segmentation.fault}
+        stale = time.monotonic() - newest.time > STALE_S
+        return {'camera': 'stale' if stale else 'live', 'fault': newest.segmentation.fault}
 
-    def keep(self, viewer: str, on_screen: int, sent: Shot) -> None:
+    def keep(self, viewer: str, on_screen: int, sent: LiveFrame) -> None:
         """Keep the two frames that a viewer can tap: the one on its screen and the one on its way.
 
         Keeping them by viewer lets one operator ponder a frame while another watches the stream.

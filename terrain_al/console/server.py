@@ -19,8 +19,8 @@ from terrain_al.console.settings import ConsoleSettings
 from terrain_al.errors import InputError, StoreError
 
 if TYPE_CHECKING:
+    from terrain_al.model.base import Segmentation
     from terrain_al.session.worker import Worker
-    from terrain_al.vision.model import Segmentation
 
 MAX_BODY = 1024
 MAX_CONNECTIONS = 128  # Far below the process's limit on open files, which DDS shares.

@@ -20,7 +20,7 @@ from terrain_al.experiments.protocol import (
     held_out_frames,
     teaching_frames,
 )
-from terrain_al.experiments.scores import Reliability, percent
+from terrain_al.experiments.scores import Reliability, percent, spread
 from terrain_al.experiments.tables import markdown
 from terrain_al.logs.log import Log
 from terrain_al.logs.reader import open_log
@@ -93,7 +93,9 @@ def _table(title: str, figures: dict[str, list[Figures]]) -> list[list[Any]]:
     means = {name: mean_of(rows) for name, rows in figures.items()}
     by_seed = [mean_of(rows) for rows in zip(*figures.values(), strict=True)]
     means['mean'] = mean_of(by_seed)
-    means['± over seeds'] = {name: np.std([row[name] for row in by_seed]) for name in by_seed[0]}
+    means['± over seeds'] = dict(
+        zip(by_seed[0], spread(np.array([[*row.values()] for row in by_seed])), strict=True)
+    )
     rows = [[name, *(f'{value:.1f}' for value in row.values())] for name, row in means.items()]
     return [[title, *by_seed[0]], *rows]
 
@@ -124,9 +126,9 @@ def _draw_curves(runs: dict[str, list[Run]], path: Path) -> None:
     axes = figure.add_subplot(xlabel='answers', ylabel='mIoU (%)', xticks=BUDGETS)
     for name, curve in curves.items():
         style: dict[str, Any] = {'color': 'black', 'linewidth': 2.5} if name == 'mean' else {}
-        mean, spread = curve.mean(0), curve.std(0)
+        mean, band = curve.mean(0), spread(curve)
         [line] = axes.plot(BUDGETS, mean, 'o-', label=name.replace('$', r'\$'), **style)
-        axes.fill_between(BUDGETS, mean - spread, mean + spread, color=line.get_color(), alpha=0.15)
+        axes.fill_between(BUDGETS, mean - band, mean + band, color=line.get_color(), alpha=0.15)
     axes.set_title('Learning curves: mean and standard deviation over seeds')
     axes.grid(alpha=0.3)
     axes.legend(loc='center left', bbox_to_anchor=(1, 0.5), frameon=False)

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from terrain_al.vision.classes import GROUND, OBSTACLE
-from terrain_al.vision.windows import Box
+from terrain_al.classes import GROUND, OBSTACLE
+from terrain_al.images.windows import Box
 
 _FEATHER = 4
 _NOISE = (2, 12)  # The range of its standard deviation.

@@ -6,20 +6,21 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from terrain_al.classes import GROUND
 from terrain_al.experiments import patches
-from terrain_al.experiments.operator import answer_from
+from terrain_al.experiments.operator import answer, show
 from terrain_al.experiments.scores import Confusion, Reliability, percent
-from terrain_al.logs.log import Frame
+from terrain_al.logs.log import LogFrame
+from terrain_al.model.base import Model
 from terrain_al.session.config import Config
+from terrain_al.session.recipes import Recipe
 from terrain_al.session.session import Session
-from terrain_al.vision.classes import GROUND
-from terrain_al.vision.model import Model
 
 BUDGETS = (10, 25, 50, 100)
 SAFETY_BUDGET = 50
 BLOCK = 10  # Frames teach and test in alternate blocks of this many.
 
-Scene = Iterable[Frame]  # A log or a list: it is read more than once.
+Scene = Iterable[LogFrame]  # A log or a list: it is read more than once.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,50 +32,42 @@ class Run:
     reliability: Reliability
 
 
-def teaching_frames(scene: Scene) -> Iterator[Frame]:
+def teaching_frames(scene: Scene) -> Iterator[LogFrame]:
     """Yield frames 0 to 9, 20 to 29 and so on, less those without a mask."""
     return _half(scene, 0)
 
 
-def held_out_frames(scene: Scene) -> Iterator[Frame]:
+def held_out_frames(scene: Scene) -> Iterator[LogFrame]:
     """Yield frames 10 to 19, 30 to 39 and so on, less those without a mask."""
     return _half(scene, 1)
 
 
-def show(session: Session, frames: Iterable[Frame]) -> None:
-    """Offer frames to the pool. Each carries its truth, for `answer` alone to look at."""
-    for frame in frames:
-        session.observe(frame.bgr, tag=frame.truth)
+def observing(scene: Scene, config: Config, recipe: Recipe | None = None) -> Session:
+    """Return a session in memory that has seen a scene's teaching frames."""
+    session = Session(config=config, recipe=recipe)
+    show(session, teaching_frames(scene))
+    return session
 
 
-def answer(session: Session, count: int) -> Model:
-    """Answer the first question `count` times, or while there is one, and return the model."""
-    for _ in range(count):
-        if not (queries := session.queries()):
-            break
-        session.answer(queries[0].id, answer_from(queries[0].tag, queries[0]))
-    return session.model
-
-
-def accuracy(models: Sequence[Model], frames: Iterable[Frame]) -> list[Confusion]:
+def accuracy(models: Sequence[Model], frames: Iterable[LogFrame]) -> list[Confusion]:
     """Return each model's confusion over the frames."""
     confusions = [Confusion() for _ in models]
     for frame in frames:
         assert frame.truth is not None
         for model, confusion in zip(models, confusions, strict=True):
-            confusion.add(model.segment(frame.bgr).mask, frame.truth)
+            confusion.add(model.segment(frame).mask, frame.truth)
     return confusions
 
 
 def safety(
-    model: Model, frames: Iterable[Frame], seed: int, reliability: Reliability | None = None
+    model: Model, frames: Iterable[LogFrame], seed: int, reliability: Reliability | None = None
 ) -> dict[str, float]:
     """Return the intruder, stranger, clear and sky scores; NaN where no frame allows one."""
     rng, confusion = np.random.default_rng(seed), Confusion()
     ground: dict[str, list[float]] = {'intruder': [], 'stranger': [], 'clear': []}
     for frame in frames:
         assert frame.truth is not None
-        result = model.segment(frame.bgr)
+        result = model.segment(frame)
         confusion.add(result.mask, frame.truth)
         if reliability is not None:
             reliability.add(result.mask, result.confidence, frame.truth)
@@ -95,10 +88,11 @@ def safety(
     }
 
 
-def field_protocol(scene: Scene, config: Config, budgets: Sequence[int] = BUDGETS) -> Run:
+def field_protocol(
+    scene: Scene, config: Config, budgets: Sequence[int] = BUDGETS, recipe: Recipe | None = None
+) -> Run:
     """Run the protocol once. `budgets` ascend, and include SAFETY_BUDGET."""
-    with Session(config=config) as session:
-        show(session, teaching_frames(scene))
+    with observing(scene, config, recipe) as session:
         steps = itertools.pairwise([0, *budgets])
         models = {budget: answer(session, budget - spent) for spent, budget in steps}
     confusions, reliability = accuracy([*models.values()], held_out_frames(scene)), Reliability()
@@ -111,8 +105,7 @@ def field_protocol(scene: Scene, config: Config, budgets: Sequence[int] = BUDGET
 
 def change_protocol(first: Scene, second: Scene, config: Config) -> dict[str, float]:
     """Teach one scene with 50 answers, stream another, and give 25 more."""
-    with Session(config=config) as session:
-        show(session, teaching_frames(first))
+    with observing(first, config) as session:
         before = answer(session, SAFETY_BUDGET)
         false_alarm = session.status().new_terrain
         arrival = sum(1 for _ in teaching_frames(first))
@@ -120,8 +113,7 @@ def change_protocol(first: Scene, second: Scene, config: Config) -> dict[str, fl
         noticed = session.status().new_terrain
         asked = any(query.frame >= arrival for query in session.queries()[:1])
         after = answer(session, SAFETY_BUDGET // 2)
-    with Session(config=config) as session:
-        show(session, teaching_frames(second))
+    with observing(second, config) as session:
         fresh = answer(session, SAFETY_BUDGET)
     was, stays = accuracy([before, after], held_out_frames(first))
     alone, joint = accuracy([fresh, after], held_out_frames(second))
@@ -134,7 +126,7 @@ def change_protocol(first: Scene, second: Scene, config: Config) -> dict[str, fl
     }
 
 
-def _half(scene: Scene, parity: int) -> Iterator[Frame]:
+def _half(scene: Scene, parity: int) -> Iterator[LogFrame]:
     for index, frame in enumerate(scene):
         if index // BLOCK % 2 == parity and frame.truth is not None:
             yield frame

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from terrain_al.vision.classes import GROUND, OBSTACLE, SKY, UNKNOWN
+from terrain_al.classes import GROUND, OBSTACLE, SKY, UNKNOWN
 
 
 class Confusion:
@@ -52,3 +52,8 @@ class Reliability:
 def percent(part: float, whole: float) -> float:
     """Return `part` as a percentage of `whole`, or NaN where there was nothing to count."""
     return 100 * part / whole if whole else float('nan')
+
+
+def spread(values: np.ndarray) -> np.ndarray:
+    """Return the sample standard deviation over seeds, which is NaN for a single one."""
+    return values.std(axis=0, ddof=1) if len(values) > 1 else values[0] * np.nan

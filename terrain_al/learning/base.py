@@ -12,14 +12,32 @@ from terrain_al.learning.neighbours import earlier_copies
 from terrain_al.settings import refuse_unknown
 
 
-@dataclasses.dataclass
-class Pool:
-    """The checked arguments of one call, with the rows in float64."""
+class Picker(abc.ABC):
+    """A selector that has studied one pool of m rows. Its arguments are not checked."""
 
-    X: np.ndarray  # (m, d)
-    labelled: np.ndarray  # (n, d)
-    decision: np.ndarray | None  # (m,)
-    allowed: np.ndarray  # (m,), false for the rows that are labelled
+    @abc.abstractmethod
+    def pick(
+        self,
+        k: int,
+        *,
+        allowed: np.ndarray,
+        weights: np.ndarray,
+        labelled: np.ndarray,
+        labelled_weights: np.ndarray,
+        decision: np.ndarray | None,
+    ) -> np.ndarray:
+        """Return the indices of up to k of the `allowed` rows: see `Selector.select`."""
+
+    def rank(
+        self,
+        rows: np.ndarray,
+        *,
+        weights: np.ndarray,
+        labelled: np.ndarray,
+        labelled_weights: np.ndarray,
+    ) -> np.ndarray:
+        """Return the order in which to label some further rows, all of which will be."""
+        return np.arange(len(rows))
 
 
 @dataclasses.dataclass(eq=False)
@@ -36,46 +54,82 @@ class Selector(abc.ABC):
         vars(self).update(params)
         return self
 
-    def select(self, X: Any, k: int, labelled: Any = None, decision: Any = None) -> np.ndarray:
+    def select(
+        self,
+        X: Any,
+        k: int,
+        labelled: Any = None,
+        decision: Any = None,
+        *,
+        weights: Any = None,
+        labelled_weights: Any = None,
+    ) -> np.ndarray:
         """Return the indices of min(k, m) different rows of X, in the order picked.
 
         X: (m, d), the pool.
         labelled: (n, d), the rows of earlier answers. They need not be in X; for each that is,
             the first equal row of X comes after all others.
         decision: (m,), a classifier's decision value for each row. Only `Margin` uses it.
+        weights, labelled_weights: (m,) and (n,), from 0 up; 1 by default. In a design, a row z of
+            weight w adds w z z^T to the information matrix. Only the designs use them.
         """
         check_count('k', k, least=0)
         self._check_params()
-        pool = _checked(X, labelled, decision)
-        count = min(k, int(pool.allowed.sum()))
-        picks = self._pick(pool, count) if count else np.empty(0, np.intp)
-        return np.concatenate([picks, np.flatnonzero(~pool.allowed)])[:k]
+        X, labelled = _checked_rows(X, labelled)
+        arguments: dict[str, Any] = {
+            'allowed': (allowed := _unlabelled(X, labelled)),
+            'weights': _checked_weights('weights', weights, len(X)),
+            'labelled': labelled,
+            'labelled_weights': _checked_weights(
+                'labelled_weights', labelled_weights, len(labelled)
+            ),
+            'decision': None if decision is None else _per_row('decision', decision, len(X)),
+        }
+        picks = np.empty(0, np.intp)
+        if k and allowed.any():
+            picks = self.prepare(X, labelled).pick(k, **arguments)
+        return np.concatenate([picks, np.flatnonzero(~allowed)])[:k]
+
+    @abc.abstractmethod
+    def prepare(self, X: np.ndarray, labelled: np.ndarray | None = None) -> Picker:
+        """Do the work that depends on the pool alone, in its own float type, for many picks.
+
+        A kernel form is exact only for the rows of X and of `labelled`.
+        """
 
     def _check_params(self) -> None:  # noqa: B027
         """Raise an InputError for a parameter that is out of range."""
 
-    @abc.abstractmethod
-    def _pick(self, pool: Pool, k: int) -> np.ndarray:
-        """Return the indices of k allowed rows; there are that many."""
 
-
-def _checked(X: Any, labelled: Any, decision: Any) -> Pool:
-    X = as_rows('X', X)
-    precision = X.dtype
-    X = X.astype(np.float64, copy=False)  # Under a small lambda2, float32 cannot rank the gains.
-    if decision is not None:
-        decision = as_finite('decision', decision)
-        if decision.shape != (len(X),):
-            raise InputError(f'decision must have the shape {(len(X),)}, not {decision.shape}')
-    labelled = as_finite('labelled', [] if labelled is None else labelled)
+def _checked_rows(X: Any, labelled: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return both in float64: under a small lambda2, float32 cannot rank the gains."""
+    X, labelled = as_rows('X', X), as_finite('labelled', [] if labelled is None else labelled)
     if not labelled.size:
-        return Pool(X, X[:0], decision, np.ones(len(X), bool))
-    if labelled.shape[1:] != X.shape[1:]:
+        labelled = X[:0]
+    elif labelled.shape[1:] != X.shape[1:]:
         raise InputError(
             f'labelled must be feature rows of the shape (n, {X.shape[1]}), not {labelled.shape}'
         )
-    labelled = labelled.astype(precision).astype(np.float64)
-    # The jth copy of a row in X is labelled if at least j labelled rows are equal to it.
+    return X.astype(np.float64, copy=False), labelled.astype(X.dtype).astype(np.float64)
+
+
+def _unlabelled(X: np.ndarray, labelled: np.ndarray) -> np.ndarray:
+    """The jth copy of a row in X is labelled if at least j labelled rows are equal to it."""
+    if not len(labelled):
+        return np.ones(len(X), bool)
     in_pool = earlier_copies(X)
-    in_labelled = earlier_copies(np.concatenate([labelled, X]))[len(labelled) :] - in_pool
-    return Pool(X, labelled, decision, in_pool >= in_labelled)
+    return in_pool >= earlier_copies(np.concatenate([labelled, X]))[len(labelled) :] - in_pool
+
+
+def _per_row(name: str, values: Any, count: int) -> np.ndarray:
+    array = as_finite(name, values)
+    if array.shape != (count,):
+        raise InputError(f'{name} must have the shape {(count,)}, not {array.shape}')
+    return array
+
+
+def _checked_weights(name: str, values: Any, count: int) -> np.ndarray:
+    weights = np.ones(count) if values is None else _per_row(name, values, count)
+    if (weights < 0).any():
+        raise InputError(f'{name} must be 0 or more, not {weights.min():g}')
+    return weights

@@ -6,12 +6,13 @@ hand to the engine.
 """
 
 import dataclasses
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from terrain_al.errors import InputError
-from terrain_al.learning.base import Pool, Selector
+from terrain_al.learning.base import Picker, Selector
 from terrain_al.learning.checks import (
     as_finite,
     as_generator,
@@ -25,12 +26,62 @@ from terrain_al.learning.graph import (
     reconstruction_penalty,
     reconstruction_weights,
 )
-from terrain_al.learning.kernels import Kernel, kernel_rows, typical_distance
+from terrain_al.learning.kernels import Kernel, nystroem, typical_distance
 from terrain_al.learning.names import CRITERIA, KERNELS
 from terrain_al.learning.neighbours import nearest_neighbours
 
 MAX_EXACT = 3000  # Rows. The exact kernel form takes m^3 time and several m-by-m arrays.
 _SPELLINGS = {'rbf': 'gaussian', 'poly': 'polynomial'}  # scikit-learn's.
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class _Design(Picker):
+    """A pool in the coordinates of a linear design."""
+
+    features: Callable[[np.ndarray], np.ndarray]  # From points to such rows.
+    rows: np.ndarray
+    prior: np.ndarray
+    criterion: str
+
+    def pick(
+        self,
+        k: int,
+        *,
+        allowed: np.ndarray,
+        weights: np.ndarray,
+        labelled: np.ndarray,
+        labelled_weights: np.ndarray,
+        decision: np.ndarray | None,
+    ) -> np.ndarray:
+        return sequential_design(
+            _weighted(self.rows, weights),
+            self.prior,
+            k,
+            measured=_weighted(self.features(labelled), labelled_weights),
+            criterion=self.criterion,
+            allowed=allowed,
+        )
+
+    def rank(
+        self,
+        rows: np.ndarray,
+        *,
+        weights: np.ndarray,
+        labelled: np.ndarray,
+        labelled_weights: np.ndarray,
+    ) -> np.ndarray:
+        return dataclasses.replace(self, rows=self.features(rows)).pick(
+            len(rows),
+            allowed=np.ones(len(rows), bool),
+            weights=weights,
+            labelled=labelled,
+            labelled_weights=labelled_weights,
+            decision=None,
+        )
+
+
+def _weighted(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return rows * np.sqrt(weights, dtype=rows.dtype)[:, None]
 
 
 @dataclasses.dataclass(eq=False)
@@ -43,7 +94,8 @@ class OptimalDesign(Selector):
     sigma, degree, alpha: the kernels' constants. sigma defaults to the root mean square distance
         between the pool's rows.
     n_components: None for the exact kernel form, or the number of landmarks of the low-rank form.
-    random_state: the seed or generator that draws the landmarks.
+    graph_size: None, or the number of rows on which a graph term is estimated, for speed.
+    random_state: the seed or generator that draws the landmarks and those rows.
     """
 
     lambda2: float = 1e-3
@@ -54,6 +106,7 @@ class OptimalDesign(Selector):
     degree: int = 2
     alpha: float = 0.0
     n_components: int | None = None
+    graph_size: int | None = None
     random_state: Any = 0
 
     def _check_params(self) -> None:
@@ -64,34 +117,39 @@ class OptimalDesign(Selector):
         as_finite('alpha', self.alpha)
         if self.sigma is not None:
             check_weight('sigma', self.sigma)
-        if self.n_components is not None:
-            check_count('n_components', self.n_components)
+        for name in ('n_components', 'graph_size'):
+            if getattr(self, name) is not None:
+                check_count(name, getattr(self, name))
 
-    def _pick(self, pool: Pool, k: int) -> np.ndarray:
-        rows, measured = pool.X, pool.labelled
-        if self.kernel != 'linear':
-            rows, measured = np.split(self._kernel_rows(pool), [len(pool.X)])
-        prior = self._prior(pool.X, rows)
-        return sequential_design(
-            rows, prior, k, measured=measured, criterion=self.criterion, allowed=pool.allowed
+    def prepare(self, X: np.ndarray, labelled: np.ndarray | None = None) -> Picker:
+        rng = as_generator(self.random_state)
+        features = np.asarray if self.kernel == 'linear' else self._kernel_map(X, labelled, rng)
+        rows = features(X)
+        size = min(self.graph_size or len(X), len(X))
+        some = rng.choice(len(X), size, replace=False) if size < len(X) else slice(None)
+        penalty = len(X) / size * self._penalty(X[some], rows[some].astype(np.float64, copy=False))
+        return _Design(
+            features, rows, penalty + self.lambda2 * np.eye(len(penalty)), self.criterion
         )
 
-    def _prior(self, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return self.lambda2 * np.eye(rows.shape[1])
+    def _penalty(self, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return what the prior holds besides the ridge."""
+        return np.zeros((rows.shape[1],) * 2)
 
-    def _kernel_rows(self, pool: Pool) -> np.ndarray:
-        landmarks = points = np.concatenate([pool.X, pool.labelled])
+    def _kernel_map(
+        self, X: np.ndarray, labelled: np.ndarray | None, rng: np.random.Generator
+    ) -> Callable[[np.ndarray], np.ndarray]:
+        landmarks = points = X if labelled is None else np.concatenate([X, labelled])
         if self.n_components is not None and self.n_components < len(points):
-            order = as_generator(self.random_state).permutation(len(points))
-            landmarks = points[order[: self.n_components]]
+            landmarks = points[rng.permutation(len(points))[: self.n_components]]
         if len(landmarks) > MAX_EXACT:
             raise InputError(
                 f'the exact kernel form takes at most {MAX_EXACT} rows, not {len(landmarks)}: '
                 'use the low-rank form, with n_components=256 for example'
             )
         name = _SPELLINGS.get(self.kernel, self.kernel)
-        sigma = self.sigma or typical_distance(pool.X)
-        return kernel_rows(Kernel(name, sigma, self.degree, self.alpha), points, landmarks)
+        sigma = self.sigma or typical_distance(X)
+        return nystroem(Kernel(name, sigma, self.degree, self.alpha), landmarks)
 
 
 @dataclasses.dataclass(eq=False, kw_only=True)
@@ -131,14 +189,13 @@ class NPDOD(_GraphDesign):
     The other parameters are those of `OptimalDesign`.
     """
 
-    def _prior(self, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        penalty = reconstruction_penalty(rows, reconstruction_weights(X, self.n_neighbors))
-        return self.lambda1 * penalty + super()._prior(X, rows)
+    def _penalty(self, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        graph = reconstruction_weights(X, self.n_neighbors)
+        return self.lambda1 * reconstruction_penalty(rows, graph)
 
 
 class LapRDD(_GraphDesign):
     """Laplacian regularised D-optimal design (He, 2010): NPDOD with X^T L X for X^T M X."""
 
-    def _prior(self, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        penalty = laplacian_penalty(rows, nearest_neighbours(X, self.n_neighbors))
-        return self.lambda1 * penalty + super()._prior(X, rows)
+    def _penalty(self, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return self.lambda1 * laplacian_penalty(rows, nearest_neighbours(X, self.n_neighbors))

@@ -1,6 +1,5 @@
 """Distances between scaled descriptors, in their own float type and fast enough for every frame."""
 
-import cv2
 import numpy as np
 
 
@@ -12,12 +11,14 @@ def closeness(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
     return result
 
 
-def gaussian(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    """Return the (n, m) kernel exp(-|point - centre|^2)."""
-    result = closeness(points, centres)
+def gaussian(points: np.ndarray, centres: np.ndarray, sigma: float = 1.0) -> np.ndarray:
+    """Return the (n, m) kernel exp(-|point - centre|^2 / sigma^2)."""
+    result = (
+        closeness(points, centres) if sigma == 1 else closeness(points / sigma, centres / sigma)
+    )
     # The floor keeps products of two values out of the denormal range, where the CPU crawls.
-    result.clip(-30, 0, out=result)
-    return cv2.exp(result, result) if result.size else result
+    result.clip(np.log(np.finfo(result.dtype).tiny) / 3, 0, out=result)
+    return np.exp(result, out=result)
 
 
 def nearest_distance(points: np.ndarray, centres: np.ndarray) -> np.ndarray:

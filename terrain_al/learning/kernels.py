@@ -7,13 +7,16 @@ indefinite, lambda2 K is no norm, and |S| makes it lambda2 |K|; the other terms 
 """
 
 import dataclasses
+from collections.abc import Callable
 
 import numpy as np
 
 from terrain_al.errors import InputError
+from terrain_al.learning.distances import gaussian
 from terrain_al.learning.neighbours import blocks
 
-_ZERO = 1e-12  # Eigenvalues under this share of the largest are rounding.
+# Eigenvalues under this share of the largest are rounding, by the size of the floats.
+_ZERO = {4: 1e-5, 8: 1e-12}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,20 +29,17 @@ class Kernel:
     alpha: float = 0.0
 
     def __call__(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
-        """Return the (len(X), len(Y)) kernel matrix, in float64."""
-        X, Y = X.astype(np.float64, copy=False), Y.astype(np.float64, copy=False)
+        """Return the (len(X), len(Y)) kernel matrix."""
         if self.name == 'sigmoid':
             return np.tanh(X @ Y.T + self.alpha)
         if self.name == 'polynomial':
             with np.errstate(over='ignore'):
                 matrix = (1 + X @ Y.T) ** self.degree
-            if np.abs(matrix).max() > 1e100:
+            if np.abs(matrix).max(initial=0) > float(np.finfo(matrix.dtype).max) ** (1 / 3):
                 raise InputError('the polynomial kernel overflows: scale X down or lower degree')
             return matrix
-        centre = Y.mean(axis=0)  # Far from the origin, the expansion below would cancel.
-        X, Y = (X - centre) / self.sigma, (Y - centre) / self.sigma
-        squared = np.square(X).sum(axis=1)[:, None] + np.square(Y).sum(axis=1) - 2 * X @ Y.T
-        return np.exp(-np.maximum(squared, 0))
+        centre = Y.mean(axis=0)  # Far from the origin, the distances would lose their digits.
+        return gaussian(X - centre, Y - centre, self.sigma)
 
 
 def typical_distance(X: np.ndarray) -> float:
@@ -47,16 +47,22 @@ def typical_distance(X: np.ndarray) -> float:
     return float(np.sqrt(2 * (X - X[0]).var(axis=0, dtype=np.float64).sum())) or 1.0
 
 
-def kernel_rows(kernel: Kernel, X: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    """Return X's feature rows (m, r) in the span of the landmarks, r being at most their number.
+def nystroem(kernel: Kernel, landmarks: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """Return the map from points to their feature rows in the span of the landmarks.
 
-    This is the Nystroem map. It is exact when the landmarks are all of X.
+    The rows are at most as long as there are landmarks, and exact for the landmarks themselves.
     """
-    values, vectors = np.linalg.eigh(kernel(landmarks, landmarks))
+    precise = landmarks.astype(np.float64, copy=False)
+    values, vectors = np.linalg.eigh(kernel(precise, precise))
     sizes = np.abs(values)
-    kept = sizes > _ZERO * sizes.max()
+    kept = sizes > _ZERO[landmarks.itemsize] * sizes.max()
     basis = vectors[:, kept] / np.sqrt(sizes[kept]) if kept.any() else np.zeros((len(sizes), 1))
-    rows = np.empty((len(X), basis.shape[1]), X.dtype)
-    for block in blocks(len(X), len(landmarks), least=256):
-        rows[block] = kernel(X[block], landmarks) @ basis
-    return rows
+    basis = basis.astype(landmarks.dtype)
+
+    def features(X: np.ndarray) -> np.ndarray:
+        rows = np.empty((len(X), basis.shape[1]), basis.dtype)
+        for block in blocks(len(X), len(landmarks), least=256):
+            np.matmul(kernel(X[block], landmarks), basis, out=rows[block])
+        return rows
+
+    return features

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from terrain_al.errors import InputError
+from terrain_al.frame import Origin
+from terrain_al.images.decoding import decode_compressed, decode_image
+from terrain_al.images.masks import checked_mask
 from terrain_al.logs.files import blamed_on, plain_alias
-from terrain_al.logs.log import Frame, Log
-from terrain_al.logs.masks import checked_mask
-from terrain_al.vision.decoding import decode_compressed, decode_image
+from terrain_al.logs.log import Log, LogFrame
 
 try:
     from rosbags import rosbag1, rosbag2
@@ -58,7 +59,7 @@ class BagLog(Log):
     def __len__(self) -> int:
         return self._length
 
-    def __iter__(self) -> Iterator[Frame]:
+    def __iter__(self) -> Iterator[LogFrame]:
         # A bad frame cannot be taken out of a bag as a file can from a folder, so it is passed
         # over, as the node would. The warning waits, in case the whole topic turns out bad.
         faults: list[str] = []
@@ -77,7 +78,8 @@ class BagLog(Log):
             with blamed_on(source):
                 truth = None if mask is None else checked_mask(_one_channel(mask), bgr)
             stamp = msg.header.stamp
-            yield Frame(f'{index:06}', bgr, truth, stamp.sec * 10**9 + stamp.nanosec)
+            origin = Origin(stamp_ns=stamp.sec * 10**9 + stamp.nanosec)
+            yield LogFrame(bgr, truth, f'{index:06}', origin=origin)
         if not any_good:
             raise InputError(faults[0] if faults else f'{self._path} has lost its messages')
         _warn_of(faults)

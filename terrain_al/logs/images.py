@@ -7,11 +7,12 @@ import cv2
 import numpy as np
 
 from terrain_al.errors import InputError
+from terrain_al.images.masks import checked_mask
+from terrain_al.images.pictures import decode_picture
+from terrain_al.images.sizes import MAX_PIXELS
 from terrain_al.logs.files import blamed_on, by_stem, key_of, list_files
-from terrain_al.logs.log import Frame, Log
-from terrain_al.logs.masks import checked_mask, decode_mask
-from terrain_al.vision.frames import MAX_PIXELS
-from terrain_al.vision.pictures import decode_picture
+from terrain_al.logs.log import Log, LogFrame
+from terrain_al.logs.masks import decode_mask
 
 SUFFIXES = ('.jpg', '.jpeg', '.png', '.bmp', '.ppm', '.pgm', '.tif', '.tiff', '.webp')
 _MAX_BYTES = 10 * MAX_PIXELS  # More than four 16-bit channels take, uncompressed.
@@ -34,12 +35,12 @@ class ImageLog(Log):
     def __len__(self) -> int:
         return len(self._images)
 
-    def __iter__(self) -> Iterator[Frame]:
+    def __iter__(self) -> Iterator[LogFrame]:
         for path in self._images.values():
             with blamed_on(path):
                 image = decode_picture(_read(path), upright=True)
             bgr = image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
-            yield Frame(path.stem, bgr, self._truth(path, bgr))
+            yield LogFrame(bgr, self._truth(path, bgr), path.stem)
 
     def _truth(self, image: Path, bgr: np.ndarray) -> np.ndarray | None:
         path = self._masks.get(key_of(image))

@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 from scipy.io import loadmat, whosmat
 
+from terrain_al.classes import GROUND, OBSTACLE, UNKNOWN
 from terrain_al.errors import InputError
+from terrain_al.images.sizes import check_size
 from terrain_al.logs.files import blamed_on, by_stem
-from terrain_al.logs.log import Frame, Log
-from terrain_al.vision.classes import GROUND, OBSTACLE, UNKNOWN
-from terrain_al.vision.frames import check_size
+from terrain_al.logs.log import Log, LogFrame
 
 IMAGE, MASK = 'im_rgb', 'manual_human_labeling_mask'
 _CLASSES = np.array([GROUND, OBSTACLE, UNKNOWN], np.uint8)  # Indexed by LAGR's value.
@@ -30,17 +30,17 @@ class LagrLog(Log):
     def __len__(self) -> int:
         return len(self._paths)
 
-    def __iter__(self) -> Iterator[Frame]:
+    def __iter__(self) -> Iterator[LogFrame]:
         return map(self._frame, self._paths)
 
-    def _frame(self, path: Path) -> Frame:
+    def _frame(self, path: Path) -> LogFrame:
         shapes = _shapes(path)
         names = [IMAGE, MASK] if self.labelled and MASK in shapes else [IMAGE]
         with _opened(path) as file:
             _check_shapes({name: shapes.get(name, ()) for name in names})
             arrays = loadmat(file, variable_names=names)
             truth = _truth(arrays[MASK]) if MASK in names else None
-            return Frame(path.stem, _bgr(arrays[IMAGE]), truth)
+            return LogFrame(_bgr(arrays[IMAGE]), truth, path.stem)
 
 
 @contextmanager

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from terrain_al.frame import Frame
+
 
 @dataclass(frozen=True, eq=False)
-class Frame:
-    """One frame of a log."""
+class LogFrame(Frame):
+    """One frame of a log. Its `bgr` may be read-only."""
 
-    name: str  # Unique in its log, and fit to be a file's stem.
-    bgr: np.ndarray  # uint8 (height, width, 3); it may be read-only.
-    truth: np.ndarray | None = None  # uint8 (height, width): unknown, ground, obstacle, sky.
-    stamp_ns: int | None = None
+    truth: np.ndarray | None = None  # uint8 (height, width), of the values in `classes`.
+    name: str = ''  # Unique in its log, and fit to be a file's stem.
 
 
 class Log(ABC):
@@ -25,7 +25,7 @@ class Log(ABC):
     rate: float | None = None  # Hz, where the log records it.
 
     @abstractmethod
-    def __iter__(self) -> Iterator[Frame]:
+    def __iter__(self) -> Iterator[LogFrame]:
         """Yield the frames from the first."""
 
     @abstractmethod

@@ -5,11 +5,11 @@ import io
 import numpy as np
 from PIL import Image, ImageOps
 
+from terrain_al.classes import SKY, TRUTH_LEGEND, UNKNOWN
 from terrain_al.errors import InputError
-from terrain_al.vision.classes import SKY, UNKNOWN
-from terrain_al.vision.pictures import JPEG_FORMATS, opened_picture
+from terrain_al.images.pictures import JPEG_FORMATS, opened_picture
 
-_WAY_OUT = 'save it as a grey or palette PNG with 0 unknown, 1 ground, 2 obstacle, 3 sky'
+_WAY_OUT = f'save it as a grey or palette PNG with {TRUTH_LEGEND}'
 
 
 def decode_mask(data: bytes) -> np.ndarray:
@@ -27,21 +27,6 @@ def decode_mask(data: bytes) -> np.ndarray:
     if (rgb != rgb[..., :1]).any():
         raise InputError(f'the mask is in colours, whose classes are not known: {_WAY_OUT}')
     return rgb[..., 0]
-
-
-def checked_mask(mask: np.ndarray, bgr: np.ndarray) -> np.ndarray:
-    """Return the mask as uint8 if it has the frame's size and only the four values."""
-    if mask.shape != bgr.shape[:2]:
-        raise InputError(
-            f'the mask is {mask.shape[1]}x{mask.shape[0]} and its image is '
-            f'{bgr.shape[1]}x{bgr.shape[0]}: resize it with nearest-neighbour sampling'
-        )
-    if mask.dtype != np.uint8 or mask.max() > SKY:
-        others = np.setdiff1d(mask, range(SKY + 1))
-        if others.size:
-            shown = ', '.join(f'{value:g}' for value in others[:5])
-            raise InputError(f'the mask has other values ({shown}): {_WAY_OUT}')
-    return np.ascontiguousarray(mask, np.uint8)
 
 
 def _palette_values(picture: Image.Image) -> np.ndarray:

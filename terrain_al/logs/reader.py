@@ -7,6 +7,7 @@ from terrain_al.errors import InputError
 from terrain_al.logs import images, video
 from terrain_al.logs.files import list_files, subfolder
 from terrain_al.logs.log import Log
+from terrain_al.settings import as_path
 
 _BAG_SUFFIXES = ('.bag', '.mcap', '.db3')
 _KINDS = 'a LAGR folder, a folder of images, a video or a bag'
@@ -17,7 +18,7 @@ def open_log(path: Path | str, topic: str | None = None, *, masks: bool = True) 
 
     `topic` chooses among a bag's image topics. Without `masks`, true masks are left unread.
     """
-    path = Path(os.path.expanduser(path))
+    path = as_path('a log', path)
     if not path.exists():
         raise InputError(f'{path} does not exist: give {_KINDS}')
     return _open_folder(path, topic, masks) if path.is_dir() else _open_file(path, topic, masks)

@@ -10,9 +10,9 @@ from pathlib import Path
 import cv2
 
 from terrain_al.errors import InputError
+from terrain_al.images.sizes import check_size
 from terrain_al.logs.files import blamed_on, plain_alias
-from terrain_al.logs.log import Frame, Log
-from terrain_al.vision.frames import check_size
+from terrain_al.logs.log import Log, LogFrame
 
 SUFFIXES = ('.mp4', '.m4v', '.mov', '.avi', '.mkv', '.webm', '.mpg', '.mpeg', '.mts', '.h264')
 _DAMAGED = 'the video is damaged, or its codec is not known: re-encode it with ffmpeg'
@@ -40,13 +40,13 @@ class VideoLog(Log):
     def __len__(self) -> int:
         return self._length
 
-    def __iter__(self) -> Iterator[Frame]:
+    def __iter__(self) -> Iterator[LogFrame]:
         with self._opened() as video:
             for index in count():
                 found, bgr = video.read()
                 if not found:
                     break
-                yield Frame(f'{index:06}', bgr)
+                yield LogFrame(bgr, name=f'{index:06}')
         # No error, and some slack: many containers only estimate their length.
         if index < 0.98 * self._length - 1:
             logging.getLogger(__name__).warning(

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator
 
-from terrain_al.logs.log import Frame, Log
-from terrain_al.logs.world_render import Renderer
-from terrain_al.logs.world_scene import on_path, park
-from terrain_al.vision.camera import Lens, Mount
+from terrain_al.geometry.lens import Lens
+from terrain_al.geometry.mount import Mount
+from terrain_al.logs.log import Log, LogFrame
+from terrain_al.simulation.render import Renderer
+from terrain_al.simulation.scene import on_path, park
 
 _STRIDE = 0.45  # Metres between frames.
 
@@ -23,9 +24,9 @@ class WorldLog(Log):
     def __len__(self) -> int:
         return self._frames
 
-    def __iter__(self) -> Iterator[Frame]:
+    def __iter__(self) -> Iterator[LogFrame]:
         renderer = Renderer(park(self._seed), self.camera)
         for index in range(self._frames):
             pose = on_path(index * _STRIDE)
             pose = pose._replace(heading=pose.heading + 0.45 * math.sin(index * 0.35))
-            yield Frame(f'{index:04d}', *renderer.render(pose, self.mount, index))
+            yield LogFrame(*renderer.render(pose, self.mount, index), f'{index:04d}', pose=pose)

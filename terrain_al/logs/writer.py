@@ -9,14 +9,14 @@ import numpy as np
 
 from terrain_al.logs import bags
 from terrain_al.logs.files import plain_alias
-from terrain_al.logs.log import Frame
+from terrain_al.logs.log import LogFrame
 
 TOPIC = '/camera/image_raw'
 FRAME_ID = 'camera'
 _START_NS = 10**9  # For frames with no stamp. Zero means "the latest" to TF.
 
 
-def write_bag(frames: Iterable[Frame], folder: Path, rate: float) -> int:
+def write_bag(frames: Iterable[LogFrame], folder: Path, rate: float) -> int:
     """Write the frames, losslessly and `rate` a second, into an empty folder; return how many.
 
     The bag is sqlite3 with metadata of version 8: Humble has no mcap plugin by default, and

@@ -10,11 +10,11 @@ def terrain_node() -> int:
 
 
 def replay_node() -> int:
-    return run('terrain_al.ros.replay', 'ReplayNode')
+    return run('terrain_al.ros.demo.replay', 'ReplayNode')
 
 
 def operator_node() -> int:
-    return run('terrain_al.ros.operator', 'OperatorNode')
+    return run('terrain_al.ros.demo.operator', 'OperatorNode')
 
 
 if __name__ == '__main__':

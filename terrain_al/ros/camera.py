@@ -6,21 +6,24 @@ import time
 from collections.abc import Callable
 from typing import TypeAlias
 
-import numpy as np
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 
-from terrain_al.vision.decoding import decode_compressed, decode_image
+from terrain_al.frame import Frame, Origin
+from terrain_al.images.decoding import decode_compressed, decode_image
+from terrain_al.ros.messages import stamp_ns
 
 FrameMessage: TypeAlias = Image | CompressedImage
 _SEARCH_PERIOD = 0.2
 
 
-def decode(message: FrameMessage) -> np.ndarray:
-    """Return a frame's BGR pixels."""
-    return decode_image(message) if isinstance(message, Image) else decode_compressed(message)
+def to_frame(message: FrameMessage) -> Frame:
+    """Return a camera's message as a frame."""
+    bgr = decode_image(message) if isinstance(message, Image) else decode_compressed(message)
+    header = message.header
+    return Frame(bgr, origin=Origin(stamp_ns=stamp_ns(header), frame_id=header.frame_id))
 
 
 def info_topic(node: Node) -> str:

@@ -4,8 +4,11 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
+from terrain_al.errors import InputError
 from terrain_al.ros.camera import CameraInput
+from terrain_al.ros.complaints import one_line
 from terrain_al.ros.pipeline import Pipeline
+from terrain_al.session.session import OUTDATED
 from terrain_al.session.worker import Snapshot
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
@@ -55,6 +58,8 @@ def learning_status(snapshot: Snapshot, session_path: object) -> DiagnosticStatu
         level, message = ERROR, snapshot.error
     elif not state.ready:
         level, message = WARN, 'no model yet: teach both ground and an obstacle'
+    elif state.outdated:
+        level, message = WARN, OUTDATED
     elif state.new_terrain:
         level, message = WARN, 'new terrain: answer some questions about it'
     elif state.enough:
@@ -65,15 +70,14 @@ def learning_status(snapshot: Snapshot, session_path: object) -> DiagnosticStatu
         'learning',
         level,
         f'frozen; {message}' if state.frozen else message,
-        ground=state.ground,
-        obstacle=state.obstacle,
-        unknown=state.unknown,
+        **state.labels,
         open_questions=len(snapshot.queries),
         pool=state.pool,
         ready=state.ready,
         enough=state.enough,
         new_terrain=state.new_terrain,
         frozen=state.frozen,
+        outdated=state.outdated,
         session=session_path,
     )
 
@@ -82,6 +86,10 @@ def scan_status(pipeline: Pipeline, *, silent: bool) -> DiagnosticStatus:
     """Return what the scan lacks."""
     if silent or pipeline.refusal:
         missing = 'the camera is silent' if silent else 'frames are refused'
-    else:
-        missing = pipeline.navigation.missing()
-    return status('scan', WARN, f'no scan: {missing}') if missing else status('scan', OK, 'running')
+        return status('scan', WARN, f'no scan: {missing}')
+    error = pipeline.navigation.error
+    if error is None:
+        return status('scan', OK, 'running')
+    if isinstance(error, InputError):
+        return status('scan', WARN, f'no scan: {error}')
+    return status('scan', ERROR, f'no scan: making it has failed: {one_line(error)}')

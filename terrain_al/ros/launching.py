@@ -13,7 +13,8 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from terrain_al.console.settings import ConsoleSettings
 from terrain_al.errors import InputError
-from terrain_al.ros.settings import NodeSettings, OperatorSettings, ReplaySettings
+from terrain_al.ros.demo.settings import OperatorSettings, ReplaySettings
+from terrain_al.ros.settings import NodeSettings
 from terrain_al.settings import Setting
 
 NODE_PARAMETERS = ['session', 'preset', 'console', 'console_host', 'console_port']

@@ -2,15 +2,16 @@
 
 import cv2
 import numpy as np
-from builtin_interfaces.msg import Duration
+from builtin_interfaces.msg import Duration, Time
 from geometry_msgs.msg import Point
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import ImageMarker
 
+from terrain_al.frame import Origin
+from terrain_al.geometry.lens import Lens
+from terrain_al.images.windows import Box
 from terrain_al.session.records import Query
-from terrain_al.vision.camera import Lens
-from terrain_al.vision.windows import Box
 
 _JPEG_QUALITY = 80
 _MARKER_LIFETIME = 3  # Seconds. Viewers forget a question that is no longer sent again.
@@ -19,6 +20,12 @@ _MARKER_LIFETIME = 3  # Seconds. Viewers forget a question that is no longer sen
 def stamp_ns(header: Header) -> int:
     """Return a header's stamp in nanoseconds."""
     return header.stamp.sec * 1_000_000_000 + header.stamp.nanosec
+
+
+def to_header(origin: Origin) -> Header:
+    """Return the header of the message that a frame came in."""
+    sec, nanosec = divmod(origin.stamp_ns or 0, 1_000_000_000)
+    return Header(stamp=Time(sec=sec, nanosec=nanosec), frame_id=origin.frame_id)
 
 
 def to_image(pixels: np.ndarray, header: Header) -> Image:
@@ -69,11 +76,11 @@ def to_camera_info(lens: Lens, header: Header) -> CameraInfo:
 
 
 def to_marker(query: Query) -> ImageMarker:
-    """Return the outline of a question's window. The question's tag is its frame's header."""
+    """Return the outline of a question's window."""
     left, top, right, bottom = query.x, query.y, query.x + query.width, query.y + query.height
     corners = (left, top), (right, top), (right, bottom), (left, bottom)
     return ImageMarker(
-        header=query.tag,
+        header=to_header(query.origin),
         id=query.id,
         type=ImageMarker.POLYGON,
         action=ImageMarker.ADD,

@@ -1,6 +1,7 @@
 """`terrain_node`: a lifecycle node around the session."""
 
 import contextlib
+import dataclasses
 import os
 from pathlib import Path
 
@@ -14,10 +15,12 @@ from terrain_al.errors import TerrainError
 from terrain_al.ros import diagnostics, qos
 from terrain_al.ros.camera import CameraInput
 from terrain_al.ros.complaints import one_line
-from terrain_al.ros.navigation_settings import NavigationSettings
+from terrain_al.ros.log_handler import NodeLogHandler
+from terrain_al.ros.navigation.settings import NavigationSettings
 from terrain_al.ros.parameters import Overrides
 from terrain_al.ros.pipeline import AllSettings, Pipeline
 from terrain_al.ros.process import ros_home
+from terrain_al.ros.services import Services
 from terrain_al.ros.settings import NodeSettings
 from terrain_al.session.config import Config
 
@@ -29,7 +32,13 @@ class TerrainNode(LifecycleNode):
     """Configuring opens the session; activating subscribes to the camera and starts asking."""
 
     def __init__(self) -> None:
+        # From Kilted on, shutting down destroys the node, even one that failed to start.
+        self._parts = contextlib.ExitStack()
         super().__init__('terrain_al', automatically_declare_parameters_from_overrides=True)
+        # rclpy forgets this. It keeps DDS open until C++'s exit handlers, which then crash.
+        self._parts.callback(self._state_machine.destroy_when_not_in_use)
+        self._parts.callback(NodeLogHandler(self).close)
+        self._overrides = Overrides(self, *SETTINGS)
         self._settings = self._read_parameters()
         self._session_path = self._find_session()
         self._pipeline: Pipeline | None = None
@@ -38,6 +47,8 @@ class TerrainNode(LifecycleNode):
         self._logged: dict[str, str] = {}
         self._diagnostics = self.create_publisher(DiagnosticArray, '/diagnostics', qos.DIAGNOSTICS)
         self.create_timer(1.0, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self._calls = Services(self)
+        self._parts.callback(self._release)
         self._survive_invalid_transitions()
         if self._settings.node.autostart:
             if self.trigger_configure() != _SUCCESS:
@@ -52,6 +63,8 @@ class TerrainNode(LifecycleNode):
             self.get_logger().error(self._failure)
             return TransitionCallbackReturn.FAILURE
         self._failure = ''
+        config = self._overrides.declare(self._pipeline.config)
+        self._overrides.declare(dataclasses.replace(self._settings.node, preset=config.recipe))
         self.get_logger().info(f'Labels are kept in {self._session_path}')
         return super().on_configure(state)
 
@@ -61,6 +74,7 @@ class TerrainNode(LifecycleNode):
         self._camera = CameraInput(self, transport, self._pipeline.receive)
         self._pipeline.meter.restart()
         self._pipeline.questions.active = True
+        self._calls.worker = self._pipeline.worker
         self.get_logger().info(f'Reading frames from {self._camera.topic}')
         return super().on_activate(state)
 
@@ -75,15 +89,14 @@ class TerrainNode(LifecycleNode):
     on_shutdown = on_error = on_cleanup
 
     def destroy_node(self) -> None:
-        self._release()
-        # rclpy forgets this. It keeps DDS open until C++'s exit handlers, which then crash.
-        self._state_machine.destroy_when_not_in_use()
+        self._parts.close()
         super().destroy_node()
 
     def _read_parameters(self) -> AllSettings:
-        given = Overrides(self, *SETTINGS)
+        given = self._overrides
         node = given.read(NodeSettings)
-        learning = given.declare(Config.from_preset(node.preset, **given.of(Config)))
+        learning = Config.given(node.preset if 'preset' in given else None, given.of(Config))
+        given.declare(learning or Config())
         return AllSettings(
             node, learning, given.read(NavigationSettings), given.read(ConsoleSettings)
         )
@@ -109,6 +122,7 @@ class TerrainNode(LifecycleNode):
     def _stop_camera(self) -> None:
         if self._pipeline and self._camera:
             self._pipeline.questions.active = False
+            self._calls.worker = None
             self._camera.destroy()
             self._camera = None
 
@@ -143,7 +157,10 @@ class TerrainNode(LifecycleNode):
         if silent or not pipeline.refusal:  # A refusal is logged as it happens.
             self._log_change(seeing)
         self._log_change(learning)
-        return [seeing, learning, diagnostics.scan_status(pipeline, silent=silent)]
+        scan = diagnostics.scan_status(pipeline, silent=silent)
+        if scan.level == diagnostics.ERROR:
+            self._log_change(scan)
+        return [seeing, learning, scan]
 
     def _log_change(self, status: DiagnosticStatus) -> None:
         if self._logged.get(status.name) != status.message:

@@ -1,10 +1,15 @@
 """ROS parameters, made from `Settings` classes."""
 
-from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rcl_interfaces.msg import (
+    FloatingPointRange,
+    IntegerRange,
+    ParameterDescriptor,
+    SetParametersResult,
+)
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 
 from terrain_al.settings import Setting, Settings, refuse_unknown
 
@@ -39,8 +44,13 @@ class Overrides:
         refuse_unknown(self._values, [name for kind in kinds for name in fields(kind)])
         for name in self._values:
             node.undeclare_parameter(name)
+        self._in_force: dict[str, Any] = {}
+        node.add_on_set_parameters_callback(self._refuse_changes)
 
-    def of(self, kind: type[Settings]) -> Mapping[str, Any]:
+    def __contains__(self, name: str) -> bool:
+        return name in self._values
+
+    def of(self, kind: type[Settings]) -> dict[str, Any]:
         """Return the values that were given for `kind`, by field."""
         return {
             field: kind.declared()[field].checked(name, self._values[name])
@@ -49,21 +59,30 @@ class Overrides:
         }
 
     def declare(self, settings: S) -> S:
-        """Declare the values in force as read-only parameters, and return `settings`."""
+        """Make the parameters show these values, which are in force, and return `settings`."""
         for name, field in fields(type(settings)).items():
-            descriptor = _describe(settings.declared()[field])
-            self._node.declare_parameter(
-                name, getattr(settings, field), descriptor, ignore_override=True
-            )
+            value = self._in_force[name] = getattr(settings, field)
+            if self._node.has_parameter(name):
+                self._node.set_parameters([Parameter(name, value=value)])
+            else:
+                descriptor = _describe(settings.declared()[field])
+                self._node.declare_parameter(name, value, descriptor, ignore_override=True)
         return settings
 
     def read(self, kind: type[S]) -> S:
         """Build and declare `kind` from its defaults and the values given."""
         return self.declare(kind(**self.of(kind)))
 
+    def _refuse_changes(self, parameters: list[Parameter]) -> SetParametersResult:
+        for parameter in parameters:
+            if self._in_force.get(parameter.name, parameter.value) != parameter.value:
+                reason = f'{parameter.name} is read at the start: start the node again to change it'
+                return SetParametersResult(successful=False, reason=reason)
+        return SetParametersResult(successful=True)
+
 
 def _describe(declared: Setting) -> ParameterDescriptor:
-    descriptor = ParameterDescriptor(description=declared.help, read_only=True)
+    descriptor = ParameterDescriptor(description=declared.help)
     if declared.choices:
         descriptor.additional_constraints = f'One of {", ".join(declared.choices)}'
     if declared.low is not None and declared.high is not None:

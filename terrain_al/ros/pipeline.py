@@ -10,12 +10,13 @@ from rclpy.node import Node
 
 from terrain_al.console.settings import ConsoleSettings
 from terrain_al.console.token import load_token
-from terrain_al.ros.camera import FrameMessage, FrameMeter, decode, info_topic
+from terrain_al.images.drawing import overlay
+from terrain_al.ros.camera import FrameMessage, FrameMeter, info_topic, to_frame
 from terrain_al.ros.complaints import Complaints, one_line
 from terrain_al.ros.mailbox import Mailbox
 from terrain_al.ros.messages import stamp_ns
-from terrain_al.ros.navigation import Navigation
-from terrain_al.ros.navigation_settings import NavigationSettings
+from terrain_al.ros.navigation.publisher import Navigation
+from terrain_al.ros.navigation.settings import NavigationSettings
 from terrain_al.ros.outputs import ImageOutput
 from terrain_al.ros.questions import Questions
 from terrain_al.ros.recent import RecentFrames
@@ -24,7 +25,6 @@ from terrain_al.ros.teaching import Teaching
 from terrain_al.session.config import Config
 from terrain_al.session.session import Session
 from terrain_al.session.worker import Worker
-from terrain_al.vision.drawing import overlay
 
 
 class _Destroyable(Protocol):
@@ -39,7 +39,7 @@ class AllSettings:
     """Every parameter of `terrain_node`, by the part that reads it."""
 
     node: NodeSettings
-    learning: Config
+    learning: Config | None  # Only what the user set: the session file has the rest.
     navigation: NavigationSettings
     console: ConsoleSettings
 
@@ -60,7 +60,8 @@ class Pipeline:
                 parts.callback(part.destroy)
                 return part
 
-            self.worker = Worker(parts.enter_context(Session(session_path, settings.learning)))
+            session = parts.enter_context(Session(session_path, settings.learning))
+            self.config, self.worker = session.config, Worker(session)
             mailbox = own(Mailbox(node))
             self._mask = own(ImageOutput(node, '~/mask'))
             self._confidence = own(ImageOutput(node, '~/confidence'))
@@ -70,12 +71,10 @@ class Pipeline:
                     node,
                     settings.navigation,
                     info_topic=info_topic(node),
-                    body=settings.learning.body,
+                    body=self.config.body,
                 )
             )
-            self.questions = own(
-                Questions(node, self.worker, mailbox, settings.learning.batch_size)
-            )
+            self.questions = own(Questions(node, self.worker, mailbox, self.config.batch_size))
             own(Teaching(node, self.worker, mailbox, self.questions, self._recent))
             parts.callback(mailbox.deliver)  # The last answers are still acknowledged.
             parts.callback(self.worker.stop)
@@ -91,31 +90,28 @@ class Pipeline:
             self.destroy = parts.pop_all().close
 
     def receive(self, message: FrameMessage) -> None:
-        """Segment one frame. Whatever is wrong with it, the node runs on."""
-        arrival = time.monotonic()
+        """Publish a frame's outputs, the most urgent first. Whatever fails, the node runs on."""
+        arrival, header, model = time.monotonic(), message.header, self.worker.snapshot.model
         try:
-            latency = self._segment(message) - arrival
-            self.refusal = ''
+            frame = to_frame(message)
+            result = model.segment(frame)
+            self._mask.publish(header, lambda: result.mask)
         except Exception as error:
-            latency = 0.0
             self.refusal = one_line(error)
             self.meter.refused += 1
+            self.meter.add(stamp_ns(header), arrival, 0.0)
             self._complain(f'Refused a frame: {self.refusal}')
-        self.meter.add(stamp_ns(message.header), arrival, latency)
-
-    def _segment(self, message: FrameMessage) -> float:
-        """Publish a frame's outputs, the most urgent first. Return when the mask went out."""
-        header, bgr, model = message.header, decode(message), self.worker.snapshot.model
-        result = model.segment(bgr)
-        self._mask.publish(header, lambda: result.mask)
-        masked = time.monotonic()
+            return
+        self.refusal, self.fault = '', result.fault
+        self.meter.add(stamp_ns(header), arrival, time.monotonic() - arrival)
         self.navigation.publish(header, result, model)
-        self._confidence.publish(header, lambda: result.confidence)
-        self._overlay.publish(header, lambda: overlay(bgr, result.mask))
-        if self._console:
-            self._console.show(bgr, result)
         self._recent.add(message)
-        self.fault = result.fault
+        if self._console:
+            self._console.show(frame.bgr, result)
         if not result.fault:
-            self.worker.offer(bgr, header)
-        return masked
+            self.worker.offer(frame)
+        try:
+            self._confidence.publish(header, lambda: result.confidence)
+            self._overlay.publish(header, lambda: overlay(frame.bgr, result.mask))
+        except Exception as error:
+            self._complain(f'Could not draw a picture: {one_line(error)}')

@@ -8,14 +8,14 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 from visualization_msgs.msg import ImageMarker
 
+from terrain_al.images.drawing import query_card
 from terrain_al.ros import qos
 from terrain_al.ros.mailbox import Mailbox
-from terrain_al.ros.messages import to_marker, to_removal
+from terrain_al.ros.messages import to_header, to_marker, to_removal
 from terrain_al.ros.outputs import ImageOutput
 from terrain_al.session.records import Query
 from terrain_al.session.session import Session
 from terrain_al.session.worker import Snapshot, Worker
-from terrain_al.vision.drawing import query_card
 
 _SETTLE_SECONDS = 3.0  # For the last acknowledgement to arrive.
 
@@ -37,7 +37,7 @@ class Questions:
     def acknowledge(self, query_id: int) -> None:
         """Say that the answer to a question is on the disk."""
         query = self._open.pop(query_id, None)
-        self._markers.publish(to_removal(query_id, query.tag if query else Header()))
+        self._markers.publish(to_removal(query_id, to_header(query.origin) if query else Header()))
         self._last_closed = time.monotonic()
 
     def repeat(self) -> None:
@@ -72,7 +72,7 @@ class Questions:
                 self._mailbox.post(self._remove, query)
 
     def _remove(self, query: Query) -> None:
-        self._markers.publish(to_removal(query.id, query.tag))
+        self._markers.publish(to_removal(query.id, to_header(query.origin)))
 
     def _send(self) -> None:
         if not self.active or not self._open:
@@ -92,4 +92,4 @@ class Questions:
     def _show(self, query_id: int, card: np.ndarray) -> None:
         self._card = query_id, card
         if self.active and query_id == next(iter(self._open), None):
-            self._image.publish(self._open[query_id].tag, lambda: card)
+            self._image.publish(to_header(self._open[query_id].origin), lambda: card)

@@ -1,4 +1,4 @@
-"""What an operator sends: `~/labels`, `~/teach/*`, `~/undo`, `~/reset` and `~/freeze`."""
+"""What an operator sends: `~/labels` and `~/teach/*`."""
 
 import contextlib
 import functools
@@ -8,25 +8,22 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
-import rclpy.task
 from diagnostic_msgs.msg import KeyValue
 from geometry_msgs.msg import PointStamped
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
-from std_srvs.srv import SetBool, Trigger
 
+from terrain_al.classes import DECIDED, NAMES
 from terrain_al.errors import InputError
 from terrain_al.ros import qos
-from terrain_al.ros.camera import decode
+from terrain_al.ros.camera import to_frame
 from terrain_al.ros.complaints import Complaints, one_line
 from terrain_al.ros.mailbox import Mailbox
 from terrain_al.ros.questions import Questions
 from terrain_al.ros.recent import RecentFrames
 from terrain_al.session.session import Session
 from terrain_al.session.worker import Worker
-from terrain_al.vision.classes import GROUND, NAMES, OBSTACLE
 
-_INACTIVE = 'the node is not active: activate it first'
+INACTIVE = 'the node is not active: activate it first'
 
 
 class Teaching:
@@ -48,26 +45,20 @@ class Teaching:
         self.destroy = self._entities.close
         topics: list[tuple[type, str, Callable[[Any], None]]] = [
             (KeyValue, '~/labels', self._on_label),
-            (PointStamped, '~/teach/ground', functools.partial(self._on_point, NAMES[GROUND])),
-            (PointStamped, '~/teach/obstacle', functools.partial(self._on_point, NAMES[OBSTACLE])),
         ]
+        for word in (NAMES[value] for value in DECIDED):
+            topics.append(
+                (PointStamped, f'~/teach/{word}', functools.partial(self._on_point, word))
+            )
         for kind, name, callback in topics:
             guarded = functools.partial(self._receive, name, callback)
             subscription = node.create_subscription(kind, name, guarded, qos.ANSWERS)
             self._entities.callback(node.destroy_subscription, subscription)
-        group = ReentrantCallbackGroup()  # A service that awaits the worker lets frames through.
-        for kind, name, call in (
-            (Trigger, '~/undo', _undo),
-            (Trigger, '~/reset', _reset),
-            (SetBool, '~/freeze', _freeze),
-        ):
-            service = node.create_service(kind, name, self._served(call), callback_group=group)
-            self._entities.callback(node.destroy_service, service)
 
     def _receive(self, topic: str, callback: Callable[[Any], None], message: Any) -> None:
         try:
             if not self._questions.active:
-                raise InputError(_INACTIVE)
+                raise InputError(INACTIVE)
             callback(message)
         except InputError as error:
             self._complain(f'Refused a message on {topic}: {one_line(error)}')
@@ -90,7 +81,7 @@ class Teaching:
             raise InputError(f'({x}, {y}) is not a pixel')
 
         def teach(session: Session) -> None:
-            label = session.teach(decode(frame), math.floor(x), math.floor(y), word)
+            label = session.teach(to_frame(frame), math.floor(x), math.floor(y), word)
             self._mailbox.post(self._say, f'Saved {word} at ({x:.0f}, {y:.0f}) as label {label}')
 
         self._submit(f'{word} at a pixel', teach)
@@ -102,36 +93,5 @@ class Teaching:
 
         self._worker.submit(call).add_done_callback(report)
 
-    def _served(self, call: Callable[[Session, Any], str]) -> Callable[[Any, Any], Any]:
-        async def serve(request: Any, response: Any) -> Any:
-            if not self._questions.active:
-                response.message = _INACTIVE
-                return response
-            done = rclpy.task.Future()
-            future = self._worker.submit(lambda session: call(session, request))
-            future.add_done_callback(lambda _: self._mailbox.post(done.set_result, None))
-            await done
-            error = future.exception()
-            response.success = error is None
-            response.message = future.result() if error is None else one_line(error)
-            self._say(f'Asked to {call.__name__.strip("_")}: {response.message}')
-            return response
-
-        return serve
-
     def _say(self, line: str) -> None:
         self._logger.info(line)
-
-
-def _undo(session: Session, _: Trigger.Request) -> str:
-    return session.undo()
-
-
-def _reset(session: Session, _: Trigger.Request) -> str:
-    session.reset()
-    return 'set the labels aside; undo brings them back'
-
-
-def _freeze(session: Session, request: SetBool.Request) -> str:
-    session.freeze(request.data)
-    return 'frozen: no questions, and no labels taken' if request.data else 'learning again'

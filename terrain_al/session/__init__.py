@@ -1,1 +1,1 @@
-"""The learning loop: its settings, pool, questions and label store."""
+"""The learning loop: its settings, pool, questions and worker."""

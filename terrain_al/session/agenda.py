@@ -1,17 +1,16 @@
 """The open questions: topping them up, and keeping the best in front."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 
 import numpy as np
 
+from terrain_al.session.config import Config
 from terrain_al.session.learner import Learner
 from terrain_al.session.pool import Pool
-from terrain_al.session.progress import Terrain, has_settled
-from terrain_al.session.questions import Chooser, make_chooser
+from terrain_al.session.questions import Chooser
 from terrain_al.session.recipes import Recipe
 from terrain_al.session.records import Query
-from terrain_al.session.shots import Shot
-from terrain_al.vision.windows import Box
+from terrain_al.store.store import Store
 
 _REMEMBERED = 50  # Answered questions that undo can ask again. Each holds its caller's tag.
 
@@ -19,10 +18,13 @@ _REMEMBERED = 50  # Answered questions that undo can ask again. Each holds its c
 class Agenda:
     """The questions of this run. One stays open until it is answered, whatever the pool does."""
 
-    def __init__(self, recipe: Recipe, pool: Pool, learner: Learner) -> None:
-        self._recipe, self._pool, self._learner = recipe, pool, learner
-        self._asked: dict[int, Query] = {}
-        self._open: list[int] = []
+    def __init__(
+        self, recipe: Recipe, config: Config, pool: Pool, learner: Learner, store: Store
+    ) -> None:
+        self._recipe, self._config = recipe, config
+        self._pool, self._learner, self._store = pool, learner, store
+        self._open: dict[int, Query] = {}  # Best first.
+        self._closed: dict[int, Query] = {}  # Oldest first.
         self._chooser: tuple[int, Chooser] | None = None
         self._updated: tuple[int, int] | None = None
         self._progress: tuple[object, tuple[bool, bool]] = None, (False, False)
@@ -30,65 +32,71 @@ class Agenda:
     @property
     def queries(self) -> list[Query]:
         """The open questions, best first."""
-        return [self._asked[id_] for id_ in self._open]
+        return list(self._open.values())
 
-    def close(self, ids: set[int]) -> None:
+    def close(self, ids: Iterable[int]) -> None:
         """Take questions off the list."""
-        for id_ in ids & self._asked.keys():
-            self._asked[id_] = self._asked.pop(id_)  # To the end.
-        self._open = [id_ for id_ in self._open if id_ not in ids]
-        closed = [id_ for id_ in self._asked if id_ not in self._open]
-        for id_ in closed[:-_REMEMBERED]:
-            del self._asked[id_]
+        self._closed |= {id_: self._open.pop(id_) for id_ in ids if id_ in self._open}
+        self._closed = dict(list(self._closed.items())[-_REMEMBERED:])
 
-    def reopen(self, ids: list[int]) -> None:
+    def reopen(self, ids: Iterable[int]) -> None:
         """Put recent questions of this run back at the front."""
-        if back := [id_ for id_ in ids if id_ in self._asked]:
-            self._open[:0] = back
+        if back := {id_: self._closed.pop(id_) for id_ in ids if id_ in self._closed}:
+            self._open = back | self._open
             self._updated = self._state()
 
     def progress(self) -> tuple[bool, bool]:
         """Return whether the labels are enough, and whether the robot is on new terrain."""
         if self._pool.revision and self._progress[0] != (state := self._state()):
-            pool, training = self._pool.windows(), self._learner.training
-            new = Terrain(training).is_new_to(pool)
-            self._progress = state, (not new and has_settled(pool, training), new)
+            rules, pool, training = (
+                self._recipe.progress,
+                self._pool.arrays(),
+                self._learner.training,
+            )
+            new = rules.on_new_terrain(pool, training)
+            self._progress = state, (not new and rules.has_settled(pool, training), new)
         return self._progress[1]
 
-    def update(self, register: Callable[[Shot, Box], int]) -> None:
-        """Ask what the labels and the pool now call for. `register` gives a window its id."""
+    def update(self) -> None:
+        """Ask what the labels and the pool now call for."""
         state = self._state()
         if state == self._updated or not len(self._pool):
             return
-        training, waiting = self._learner.training, self._learner.examples(self._open)
-        terrain, allowed = Terrain(training), self._pool.unasked()
-        count = self._recipe.config.batch_size - len(self._open)
-        if urgent := terrain.is_new_to(pool := self._pool.windows()):
-            new = allowed & terrain.is_new(pool.summaries)[:, None]
+        rules, pool, training = self._recipe.progress, self._pool.arrays(), self._learner.training
+        waiting, allowed = self._learner.examples(list(self._open)), self._pool.unasked()
+        count = self._config.batch_size - len(self._open)
+        if urgent := rules.on_new_terrain(pool, training):
+            new = allowed & rules.is_new(pool.summaries, training)[:, None]
             if new.any():
                 allowed = new
                 # Open questions are never withdrawn, so new terrain may get one over the number.
-                count = max(count, int(not terrain.is_new(waiting.summaries).any()))
+                count = max(count, int(not rules.is_new(waiting.summaries, training).any()))
         if count > 0:
-            for row in self._choose().pick(count, allowed.ravel(), training, waiting):
-                shot, box = self._pool.take(row)
-                id_ = register(shot, box)
-                in_frame = box.scaled(shot.shape, shot.frame_shape)
-                self._asked[id_] = Query(id_, shot.number, *in_frame, shot.tag)
-                self._open.append(id_)
+            self._ask(self._choose().pick(count, allowed.ravel(), training, waiting).tolist())
         # Frames alone do not reorder the list: the operator may be looking at its first question.
         if count > 0 or self._updated is None or self._updated[0] != state[0]:
-            waiting = self._learner.examples(self._open)
+            queries, waiting = self.queries, self._learner.examples(list(self._open))
             order = self._choose().order(training, waiting)
             if urgent:
-                order = order[np.argsort(~terrain.is_new(waiting.summaries[order]), kind='stable')]
-            self._open = [self._open[index] for index in order]
+                known = ~rules.is_new(waiting.summaries[order], training)
+                order = order[np.argsort(known, kind='stable')]
+            self._open = {queries[index].id: queries[index] for index in order}
         self._updated = state
 
+    def _ask(self, rows: list[int]) -> None:
+        windows = [self._pool.window(row) for row in rows]
+        ids = self._store.ask([(view.shot, box) for view, box in windows]) if rows else []
+        self._pool.withdraw(rows)  # Only now, or a full disk would cost them.
+        for id_, (view, box) in zip(ids, windows, strict=True):
+            in_frame = box.scaled(view.shot.shape, view.shot.frame_shape)
+            self._open[id_] = Query(id_, view.number, *in_frame, view.tag, view.shot.origin)
+
     def _state(self) -> tuple[int, int]:
-        return self._learner.training.revision, self._pool.revision
+        return self._store.revision, self._pool.revision
 
     def _choose(self) -> Chooser:
         if self._chooser is None or self._chooser[0] != self._pool.revision:
-            self._chooser = self._pool.revision, make_chooser(self._recipe, self._pool.windows())
+            asking, scale = self._recipe.asking, self._recipe.trainer.scale
+            chooser = asking.chooser(self._config, scale, self._pool.arrays())
+            self._chooser = self._pool.revision, chooser
         return self._chooser[1]

@@ -1,11 +1,11 @@
 """The learner's settings."""
 
 import dataclasses
+import json
 from typing import Any
 
-from terrain_al.errors import InputError
 from terrain_al.learning.names import KERNELS, SELECTORS
-from terrain_al.settings import Settings, refuse_unknown, setting
+from terrain_al.settings import Setting, Settings, refuse_unknown, setting
 
 PRESETS: dict[str, dict[str, Any]] = {
     'default': {},
@@ -17,11 +17,15 @@ PRESETS: dict[str, dict[str, Any]] = {
         'svm_c': 1.0,
     },
 }
+MODEL_SETTINGS = ('recipe', 'projection', 'svm_c', 'body')  # With the labels, these fix the model.
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Config(Settings):
-    """How a Session learns. Every value is checked here, wherever it came from."""
+    """How a Session learns. Every value is checked here, wherever it came from.
+
+    It remembers which settings it was given, as only those replace a session file's.
+    """
 
     recipe: str = setting(
         'default', 'The features and classifier; the preset sets it.', choices=PRESETS
@@ -44,27 +48,52 @@ class Config(Settings):
     lambda2: float = setting(0.04, 'The weight of the ridge term in NPDOD.', 1e-9, 1e6)
     svm_c: float = setting(10.0, "The SVM's penalty on a misclassified label.", 1e-3, 1e4)
 
+    def __new__(cls, **given: Any) -> 'Config':
+        refuse_unknown(given, cls.declared())
+        config = super().__new__(cls)
+        vars(config)['_given'] = tuple(given) or ('recipe',)  # Config() names the default recipe.
+        return config
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.body:
-            from terrain_al.vision.body import parse_body  # NumPy would slow down --help.
+            from terrain_al.images.body import parse_body  # NumPy would slow down --help.
 
             parse_body(self.body)
 
-    def model_changes(self, other: 'Config') -> list[str]:
-        """Name the settings by which the same labels would give another model than with `other`."""
-        names = ('recipe', 'projection', 'svm_c')
-        return [name for name in names if getattr(self, name) != getattr(other, name)]
+    def over(self, stored: 'Config') -> 'Config':
+        """Return `stored` with the settings that this one was given. A recipe brings its preset."""
+        given = {name: getattr(self, name) for name in vars(self)['_given']}
+        if given.get('recipe', stored.recipe) != stored.recipe:
+            given = _preset(self.recipe) | given
+        return dataclasses.replace(stored, **given)
+
+    def comparable(self, name: str) -> Any:
+        """Return a setting in a form that is equal whenever the meaning is."""
+        if name == 'body':
+            return json.loads(self.body.strip() or '[]', parse_int=float)
+        return getattr(self, name)
+
+    @classmethod
+    def given(cls, preset: str | None, changes: dict[str, Any]) -> 'Config | None':
+        """Return what a user's options or parameters ask for, or None if they set nothing."""
+        if preset:
+            return cls.from_preset(preset, **changes)
+        return cls(**changes) if changes else None
 
     @classmethod
     def from_preset(cls, preset: str, **changes: Any) -> 'Config':
         """Return the preset of that name with some settings changed."""
-        if preset not in PRESETS:
-            raise InputError(f'preset must be one of {", ".join(PRESETS)}, not {preset!r}')
-        refuse_unknown(changes, cls.declared())
-        return cls(**PRESETS[preset] | changes)
+        Setting('', '', choices=tuple(PRESETS)).checked('preset', preset)
+        return cls(**_preset(preset) | changes)
 
     @classmethod
     def paper(cls, **changes: Any) -> 'Config':
         """Return the recipe of Gu and Jin: 16x16 RGB histograms, linear NPDOD, a linear SVM."""
         return cls.from_preset('paper', **changes)
+
+
+def _preset(name: str) -> dict[str, Any]:
+    """Return this preset's value of each setting that any preset governs."""
+    governed = {setting for preset in PRESETS.values() for setting in preset}
+    return {setting: Config.declared()[setting].default for setting in governed} | PRESETS[name]

@@ -1,85 +1,82 @@
 """From the labels in a store to a model. Nothing else goes into it, so a restart gives the same."""
 
-import contextlib
+import collections
+import hashlib
 from collections.abc import Sequence
 
 import numpy as np
 
-from terrain_al.errors import StoreError
-from terrain_al.session.recipes import Examples, Recipe
-from terrain_al.session.store import Store
-from terrain_al.vision.classes import GROUND, UNKNOWN
-from terrain_al.vision.model import Model
+from terrain_al.features.describer import Examples
+from terrain_al.model.base import Model
+from terrain_al.model.trainer import Labels
+from terrain_al.session.config import MODEL_SETTINGS, Config
+from terrain_al.session.recipes import Recipe
+from terrain_al.session.training import Training
+from terrain_al.store.store import Store
 
 
 class Learner:
     """Keeps the examples of a store's windows, and the model of its present labels."""
 
-    def __init__(self, recipe: Recipe, store: Store) -> None:
-        self._recipe, self._store = recipe, store
-        self._examples = store.cached_examples(recipe.version)
-        self._trained: Training | None = None
+    def __init__(self, recipe: Recipe, config: Config, store: Store) -> None:
+        self._recipe, self._config, self._store = recipe, config, store
+        self._describer = recipe.trainer.describer
+        features, summary = self._describer.sizes
+        self._splits, self._size = [features, 2 * features], 2 * features + summary
+        self._examples = store.cached_examples(self._describer.version, self._size)
+        self._unsaved: list[int] = []
+        self._trained: tuple[int, Training] | None = None
 
     @property
-    def training(self) -> 'Training':
+    def blank(self) -> Model:
+        """The model that knows nothing, and so calls nothing ground."""
+        colour = self._store.has_colour()
+        return Model(self._describer, self._config.body, colour, self._recipe.drivable)
+
+    @property
+    def training(self) -> Training:
         """What the present labels give."""
-        if self._trained is None or self._trained.revision != self._store.revision:
-            store = self._store
-            ids = sorted(store.answers)
-            answers = np.array([store.answers[id_] for id_ in ids], int)
-            asked = np.array([store.windows[id_].asked for id_ in ids], bool)
-            labels = self.examples(ids)
-            self._trained = Training(
-                self._recipe, store.revision, ids, answers, asked, labels, store.has_colour()
-            )
-        return self._trained
+        if self._trained is None or self._trained[0] != self._store.revision:
+            answers = dict(sorted(self._store.answers.items()))
+            training = Training.of(answers, self.examples(list(answers)), self._fit)
+            self._trained = self._store.revision, training
+        return self._trained[1]
+
+    def fingerprint(self) -> str:
+        """Return a digest of all that the model depends on. It is the same on every computer."""
+        labels = [
+            (self._store.windows[id_], answer.value, answer.source.value)
+            for id_, answer in sorted(self._store.answers.items())
+        ]
+        settings = [self._config.comparable(name) for name in MODEL_SETTINGS]
+        parts = self._describer.version, self._recipe.trainer, settings, labels
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
     def examples(self, ids: Sequence[int]) -> Examples:
-        """Return the examples of stored windows, computing from their pixels those not met yet."""
-        windows, picture = self._store.windows, self._store.picture
-        new = {
-            id_: self._recipe.example(picture(windows[id_].picture), windows[id_].box)
-            for id_ in ids
-            if id_ not in self._examples
-        }
-        if new:
-            self._examples |= new
-            with contextlib.suppress(StoreError):  # They only save time at the next start.
-                self._store.cache_examples(self._recipe.version, new.items())
-        rows = [self._examples[id_] for id_ in ids]
-        return self._recipe.unpack(np.array(rows) if rows else np.zeros((0, 0), np.float32))
+        """Return the examples of stored windows. Each picture with new ones is described once."""
+        windows, new = self._store.windows, collections.defaultdict(list)
+        for id_ in ids:
+            if id_ not in self._examples:
+                new[windows[id_].picture].append(id_)
+        for picture, group in new.items():
+            boxes = [windows[id_].box for id_ in group]
+            parts = self._describer.examples(self._store.picture(picture), boxes)
+            self._examples |= zip(group, np.hstack(parts).astype(np.float32), strict=True)
+            self._unsaved += group
+        rows = np.array([self._examples[id_] for id_ in ids], np.float32)
+        return Examples(*np.split(rows.reshape(-1, self._size), self._splits, axis=1))
 
+    def save_examples(self) -> None:
+        """Leave the examples computed so far in the file, so that the next start is quick."""
+        if unsaved := self._unsaved:
+            self._unsaved = []
+            rows = ((id_, self._examples[id_]) for id_ in unsaved)
+            self._store.cache_examples(self._describer.version, rows)
 
-class Training:
-    """A set of labels, the model that they give, and how far each disagrees with the rest."""
-
-    def __init__(
-        self,
-        recipe: Recipe,
-        revision: int,
-        ids: list[int],
-        answers: np.ndarray,
-        asked: np.ndarray,
-        labels: Examples,
-        colour: bool,
-    ) -> None:
-        self.revision, self.labels, self.answers = revision, labels, answers
-        self._recipe, self._asked, self._colour = recipe, asked, colour
-        self._decided = np.flatnonzero(answers != UNKNOWN)
-        self.model, margins = self._fit(self._decided)
-        doubts = (1 - np.tanh(margins)) / 2
-        self.doubts = {
-            ids[i]: float(doubt) for i, doubt in zip(self._decided, doubts, strict=False)
-        }
-
-    def model_before(self, count: int) -> Model:
-        """Return the model without the last `count` ground or obstacle labels."""
-        return self._fit(self._decided[:-count])[0]
-
-    def _fit(self, used: np.ndarray) -> tuple[Model, np.ndarray]:
-        signs = np.where(self.answers[used] == GROUND, 1, -1)
-        if len(set(signs)) < 2:
-            config = self._recipe.config
-            return Model(config.body, self._colour, drivable=config.recipe != 'paper'), np.zeros(0)
-        labels = Examples(*(part[used] for part in self.labels))
-        return self._recipe.train(labels, signs, self._asked[used], self._colour)
+    def _fit(self, labels: Labels) -> tuple[Model, np.ndarray]:
+        if len(set(labels.signs)) < 2:
+            return self.blank, np.zeros(0)
+        config = self._config
+        return self._recipe.trainer.train(
+            labels, self.blank, svm_c=config.svm_c, projection=config.projection
+        )

@@ -1,23 +1,27 @@
 """The windows that can be asked about."""
 
 import dataclasses
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-from terrain_al.session.recipes import Recipe
-from terrain_al.session.shots import Shot, decode
-from terrain_al.vision.body import body_mask
-from terrain_al.vision.frames import resize
-from terrain_al.vision.windows import Box, box_sums
+from terrain_al.features.describer import Describer
+from terrain_al.frame import Frame
+from terrain_al.images.body import body_mask
+from terrain_al.images.sizes import resize
+from terrain_al.images.windows import Box, box_sums
+from terrain_al.session.config import Config
+from terrain_al.store.shots import Shot
+from terrain_al.store.store import Store
 
 WINDOWS_PER_VIEW = 100
 _THUMBNAIL = (20, 15)
 _REPEAT = 8  # Two frames are one view if no part of their thumbnails differs by more levels.
 
 
-class Windows(NamedTuple):
+class PoolArrays(NamedTuple):
     """The pool as arrays, for v views of n windows. A row is an index into the flat v * n."""
 
     descriptors: np.ndarray  # (v, n, d)
@@ -26,11 +30,15 @@ class Windows(NamedTuple):
 
 
 @dataclasses.dataclass(eq=False)
-class _View:
+class PooledView:
+    """One frame of the pool, and the windows drawn from it."""
+
     shot: Shot
+    number: int
+    tag: Any
     thumbnail: np.ndarray
     boxes: np.ndarray
-    sample: tuple[np.ndarray, ...]
+    sample: tuple[np.ndarray, ...]  # Its part of the PoolArrays.
     unasked: np.ndarray
     arrival: int
 
@@ -38,59 +46,68 @@ class _View:
 class Pool:
     """A bounded set of views: dense over the recent past, and thinner back to the start."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self._recipe, self._config = recipe, recipe.config
-        self._views: list[_View] = []
-        self._windows: Windows | None = None
+    def __init__(self, describer: Describer, config: Config, store: Store) -> None:
+        self._describer, self._config, self._store = describer, config, store
+        self._views: list[PooledView] = []
+        self._arrays: PoolArrays | None = None
         self.revision = 0  # Goes up whenever the views or their order change.
 
     def __len__(self) -> int:
         return sum(int(np.count_nonzero(view.unasked)) for view in self._views)
 
-    def repeats(self, picture: np.ndarray) -> bool:
-        """Tell whether the pool has this view already, as when the robot is parked."""
-        thumbnail = resize(picture, *_THUMBNAIL)
-        return any(
+    def add(self, frame: Frame, number: int, tag: Any) -> None:
+        """Draw windows from a frame, unless it repeats a view, as when the robot is parked."""
+        thumbnail = resize(frame.bgr, *_THUMBNAIL)
+        if any(
             cv2.norm(thumbnail, view.thumbnail, cv2.NORM_INF) <= _REPEAT and view.unasked.any()
             for view in reversed(self._views)
-        )
-
-    def add(self, shot: Shot, taken: dict[Box, int]) -> None:
-        """Sample a shot's windows, less those `taken`. When full, keep the gaps in time small."""
-        boxes = self._recipe.grid(shot.shape)
+        ):
+            return
+        shot = Shot.of(frame)
+        boxes = self._describer.boxes(shot.shape)
         body = cv2.integral(body_mask(self._config.body, shot.shape[:2]).view(np.uint8))
         free = box_sums(body, boxes) == 0
-        for box in taken:
+        for box in self._store.windows_of(shot.key):
             free &= (boxes != box).any(1)
         if not free.any():
             return
-        rng = np.random.default_rng([self._config.seed, shot.number])
+        rng = np.random.default_rng([self._config.seed, number])
         # A small frame repeats its cells, so that all views stack; a repeat is never asked.
         cells = np.resize(rng.permutation(np.flatnonzero(free)), WINDOWS_PER_VIEW)
         unasked = np.arange(WINDOWS_PER_VIEW) < free.sum()
-        picture = decode(shot.image)
-        sample, thumbnail = self._recipe.sample(picture, cells), resize(picture, *_THUMBNAIL)
-        self.revision, self._windows = self.revision + 1, None
+        grid = self._describer.describe(frame)
+        sample = grid.descriptors[cells], self._describer.contrast(grid)[cells], grid.summary
+        self.revision, self._arrays = self.revision + 1, None
         self._views = [view for view in self._views if view.unasked.any()]
-        self._views.append(_View(shot, thumbnail, boxes[cells], sample, unasked, self.revision))
+        self._views.append(
+            PooledView(shot, number, tag, thumbnail, boxes[cells], sample, unasked, self.revision)
+        )
         if len(self._views) > self._config.pool_size // WINDOWS_PER_VIEW:
-            times = np.array([-self.revision] + [view.arrival for view in self._views])
-            gaps = (times[2:] - times[:-2]) / np.sqrt(self.revision - times[1:-1])
-            del self._views[int(np.argmin(gaps))]
+            self._thin()
 
-    def windows(self) -> Windows:
+    def arrays(self) -> PoolArrays:
         """Return all windows, asked or not, oldest view first."""
-        if self._windows is None:
+        if self._arrays is None:
             samples = (view.sample for view in self._views)
-            self._windows = Windows(*map(np.stack, zip(*samples, strict=True)))
-        return self._windows
+            self._arrays = PoolArrays(*map(np.stack, zip(*samples, strict=True)))
+        return self._arrays
 
     def unasked(self) -> np.ndarray:
         """Return which of the (v, n) windows can still be asked about."""
         return np.stack([view.unasked for view in self._views])
 
-    def take(self, row: int) -> tuple[Shot, Box]:
-        """Return a window, and never offer it again."""
-        view, index = self._views[row // WINDOWS_PER_VIEW], row % WINDOWS_PER_VIEW
-        view.unasked[index] = False
-        return view.shot, Box(*view.boxes[index].tolist())
+    def window(self, row: int) -> tuple[PooledView, Box]:
+        """Return a row's view, and its window in that view's picture."""
+        view = self._views[row // WINDOWS_PER_VIEW]
+        return view, Box(*view.boxes[row % WINDOWS_PER_VIEW].tolist())
+
+    def withdraw(self, rows: Iterable[int]) -> None:
+        """Never offer these windows again."""
+        for row in rows:
+            self._views[row // WINDOWS_PER_VIEW].unasked[row % WINDOWS_PER_VIEW] = False
+
+    def _thin(self) -> None:
+        """Drop the view that is closest in time to its neighbours, sparing recent ones."""
+        times = np.array([-self.revision] + [view.arrival for view in self._views])
+        gaps = (times[2:] - times[:-2]) / np.sqrt(self.revision - times[1:-1])
+        del self._views[int(np.argmin(gaps))]

@@ -12,9 +12,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from terrain_al.errors import InputError, StoreError, TerrainError
+from terrain_al.frame import Frame
+from terrain_al.model.base import Model
 from terrain_al.session.records import Query, Status
 from terrain_al.session.session import Session
-from terrain_al.vision.model import Model
 
 MAX_WAITING_CALLS = 1024
 OBSERVE_PERIOD = 0.5  # Seconds. Frames closer in time than this add little to the pool.
@@ -38,17 +39,19 @@ class Worker:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self.snapshot = Snapshot(session.model, (), session.status(), session.write_error)
+        status = Status(**session.counts(), ready=False, enough=False, new_terrain=False)
+        self.snapshot = Snapshot(session.blank_model, (), status)
         self._listeners: list[Callable[[Snapshot], None]] = []
         self._calls: collections.deque[tuple[Callable[[Session], Any], Future]] = (
             collections.deque()
         )
-        self._frame: tuple[np.ndarray, Any] | None = None
+        self._frame: tuple[Frame | np.ndarray, Any] | None = None
         self._next_frame = 0.0
         self._stopping = False
         self._fault = ''
         self._wake = threading.Condition()
         self._thread = threading.Thread(target=self._run, name='learner', daemon=True)
+        self._learn(None, ask=False)
 
     def start(self) -> None:
         """Start the thread."""
@@ -67,12 +70,12 @@ class Worker:
         """Have `callback` called, in the worker's thread, with each new snapshot."""
         self._listeners.append(callback)
 
-    def offer(self, bgr: np.ndarray, tag: Any = None) -> None:
-        """Offer a frame to the pool without waiting. The array must not change afterwards."""
+    def offer(self, frame: Frame | np.ndarray, tag: Any = None) -> None:
+        """Offer a frame to the pool without waiting. Its pixels must not change afterwards."""
         if (now := time.monotonic()) >= self._next_frame:
             self._next_frame = now + OBSERVE_PERIOD
             with self._wake:
-                self._frame = (bgr, tag)
+                self._frame = (frame, tag)
                 self._wake.notify()
 
     def submit(self, call: Callable[[Session], Result]) -> 'Future[Result]':
@@ -114,13 +117,13 @@ class Worker:
             self._publish()
             future.set_result(result)
 
-    def _learn(self, frame: tuple[np.ndarray, Any] | None) -> None:
+    def _learn(self, frame: tuple[Frame | np.ndarray, Any] | None, *, ask: bool = True) -> None:
         try:
             self._publish(model=self._session.model)
             if frame is not None:
                 self._session.observe(*frame)
             try:
-                self._session.queries()
+                self._session.queries(ask=ask)
             except StoreError:
                 if not self._session.write_error:
                     raise

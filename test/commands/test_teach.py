@@ -112,3 +112,8 @@ def test_without_a_source_it_serves_the_console_until_ctrl_c(log, session):
     assert desk.returncode == 0
     assert 'Added 0 labels' in out
     assert 'Traceback' not in err
+
+
+def test_a_session_that_cannot_be_made_is_named_as_the_cause(run, log):
+    for path in '/proc/terrain/s.db', log / 'images/0000.png/s.db':
+        assert 'cannot create' in run('teach', log, '--session', path, '--oracle', status=1)

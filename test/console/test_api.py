@@ -23,6 +23,7 @@ def test_a_questions_picture_is_its_frame_with_its_window(served):
 
 
 def test_a_poll_waits_for_a_change(served, monkeypatch):
+    served.make_ready()
     monkeypatch.setattr(api, 'HEARTBEAT_S', 600)
     with ThreadPoolExecutor() as pool:
         poll = pool.submit(served.request, f'state?after={served.state()["tag"]}')

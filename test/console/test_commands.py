@@ -1,8 +1,12 @@
+import contextlib
 import json
 
 import cv2
 import pytest
-from support.console import world
+from support.console import Served, until, world
+from support.scene import breaking_recipe
+
+from terrain_al import Session
 
 JSON = {'Content-Type': 'application/json'}
 
@@ -55,9 +59,11 @@ def test_an_answer_to_a_question_from_before_a_restart_is_refused(served, questi
 
 
 def test_a_frozen_session_takes_no_label(served, question):
+    assert 'no model to freeze' in served.command('freeze', frozen=True).text
+    labels = served.make_ready()
     served.command('freeze', frozen=True)
     assert 'frozen' in served.command('answer', id=question, was=None, answer='ground').text
-    assert (served.state()['questions'], served.answers()) == ([], {})
+    assert (served.state()['questions'], served.answers()) == ([], labels)
     served.command('freeze', frozen=False)
     assert question in served.state()['questions']
 
@@ -101,3 +107,14 @@ def test_a_malformed_command_changes_nothing(served, question):
     )
     assert served.answers() == {}
     assert served.request('command', json.dumps(answer), JSON).status == 200
+
+
+def test_a_label_that_breaks_training_can_be_found_and_deleted():
+    session, bgr = Session(recipe=breaking_recipe(2)), world()[0].bgr
+    ids = [session.teach(bgr, 300, y, word) for y, word in ((9, 'obstacle'), (400, 'ground'))]
+    bad = session.teach(bgr, 300, 450, 'ground')
+    with contextlib.closing(Served(session, [])) as served:
+        assert 'learning has failed' in served.state()['error']
+        assert {row['id'] for row in served.request('labels').json['labels']} == {*ids, bad}
+        assert served.command('delete', id=bad, was='ground').status == 200
+        until(lambda: served.state()['ready'] and not served.state()['error'])

@@ -5,10 +5,10 @@ import pytest
 from support.console import world
 
 from terrain_al import InputError
+from terrain_al.classes import GROUND, OBSTACLE
 from terrain_al.console import api, live
 from terrain_al.console.live import Live
-from terrain_al.vision.classes import GROUND, OBSTACLE
-from terrain_al.vision.model import Segmentation
+from terrain_al.model.base import Segmentation
 
 
 def show(view, shape=(48, 64), value=GROUND):

@@ -14,8 +14,8 @@ from support.console import Served, until, world
 from terrain_al import Session, StoreError
 from terrain_al.console.server import Console
 from terrain_al.console.settings import ConsoleSettings
-from terrain_al.session.database import Database
-from terrain_al.vision.model import Segmentation
+from terrain_al.model.base import Segmentation
+from terrain_al.store.database import Database
 
 # Presses again in the same task that shows the next question: the worst moment there is.
 SECOND_PRESS = """press => new Promise(resolve => {
@@ -108,13 +108,14 @@ def test_the_gallery_changes_and_deletes_a_label_and_undo_brings_it_back(served,
 
 
 def test_freezing_stops_the_questions_until_it_is_undone(served, visit):
+    labels = served.make_ready()
     tab = visit(served.address)
     tab.press('Freeze')
     tab.says('The model is frozen', '#question')
     tab.page.keyboard.press('g')
     tab.press('Unfreeze')
     id_ = tab.answer('obstacle')
-    assert served.answers() == {id_: 'obstacle'}
+    assert served.answers() == labels | {id_: 'obstacle'}
 
 
 def test_an_answer_whose_reply_is_lost_is_sent_again_and_taken_once(served, visit):
@@ -143,7 +144,7 @@ def test_on_a_full_disk_it_says_so_and_keeps_the_question(served, visit, monkeyp
     tab = visit(served.address)
     question = tab.question()
     with monkeypatch.context() as patch:
-        patch.setattr(Database, 'transaction', full)
+        patch.setattr(Database, '_writable', full)
         tab.page.keyboard.press('g')
         tab.says('Answers are not being saved', '#advice')
         tab.says('That was not saved', '#message')

@@ -4,13 +4,14 @@ import cv2
 import numpy as np
 import pytest
 
-from terrain_al import Config, Session
+from terrain_al import Config
 from terrain_al.experiments import protocol
 from terrain_al.experiments.evaluate import figures_of, mean_of
+from terrain_al.experiments.operator import answer
 from terrain_al.experiments.patches import find_square
-from terrain_al.logs.log import Frame
+from terrain_al.images.sizes import resize_mask
+from terrain_al.logs.log import LogFrame
 from terrain_al.logs.reader import open_log
-from terrain_al.vision.frames import resize_mask
 
 
 @pytest.fixture(scope='module')
@@ -20,14 +21,14 @@ def scenes(data):
 
 
 def taught(scene):
-    session = Session()
-    protocol.show(session, protocol.teaching_frames(scene))
-    protocol.answer(session, 50)
+    session = protocol.observing(scene, Config())
+    answer(session, 50)
     return session
 
 
 def test_blocks_of_ten_frames_teach_and_test_in_turn():
-    frames = [Frame(str(n), np.zeros(1), None if n == 3 else np.zeros(1)) for n in range(32)]
+    blank = np.zeros((32, 32), np.uint8)
+    frames = [LogFrame(blank, None if n == 3 else blank, str(n)) for n in range(32)]
     teaching = [int(frame.name) for frame in protocol.teaching_frames(frames)]
     assert teaching == [0, 1, 2, *range(4, 10), *range(20, 30)]
     assert [int(frame.name) for frame in protocol.held_out_frames(frames)] == [

@@ -5,7 +5,7 @@ import pytest
 
 from terrain_al.experiments.operator import answer_from
 from terrain_al.experiments.scores import Confusion, Reliability
-from terrain_al.vision.windows import Box
+from terrain_al.images.windows import Box
 
 TRUTH = np.uint8([[1, 1, 1, 1, 2, 2, 3, 3, 0]])
 MASK = np.uint8([[1, 1, 0, 2, 1, 0, 1, 2, 1]])

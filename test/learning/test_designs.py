@@ -162,3 +162,33 @@ def test_a_bad_parameter_is_stored_and_then_refused_by_name(name, value):
     design = NPDOD(**{name: value})
     with pytest.raises(InputError, match=name):
         design.select(histograms(5), 2)
+
+
+@quick
+@given(pools(least=3), st.sampled_from(['linear', 'gaussian']), st.integers(0, 99))
+def test_a_row_of_weight_w_adds_w_times_its_information(X, kernel, seed):
+    """Equations 17 and 28, dense, with w z z^T in place of z z^T."""
+    weights = np.random.default_rng(seed).uniform(0.01, 3, len(X))
+    Z, ridge = X, np.eye(X.shape[1])
+    if kernel == 'gaussian':
+        Z = ridge = literal.kernel('gaussian', X, X)
+    prior = 0.1 * Z.T @ literal.reconstruction_matrix(X, 2) @ Z + 0.01 * ridge
+
+    def losses(earlier):
+        inverse = np.linalg.pinv(prior + Z[earlier].T * weights[earlier] @ Z[earlier], 1e-12)
+        return -weights * np.diag(Z @ inverse @ Z.T)
+
+    selector = NPDOD(2, 0.1, 0.01, kernel, sigma=1.0)
+    literal.assert_greedy(selector.select(X, 5, weights=weights), len(X), losses, 1e-4)
+
+
+def test_a_labelled_row_of_weight_two_counts_as_two():
+    X, known = np.split(np.random.default_rng(0).normal(size=(43, 4)), [40])
+    twice = NPDOD().select(X, 8, np.vstack([known, known[:1]])).tolist()
+    assert NPDOD().select(X, 8, known, labelled_weights=[2, 1, 1]).tolist() == twice
+
+
+@pytest.mark.parametrize('weights', [[1, 1], [1, -1, 1], [1, np.nan, 1]])
+def test_bad_weights_are_named(weights):
+    with pytest.raises(InputError, match='weights'):
+        NPDOD().select(np.eye(3), 1, weights=weights)

@@ -7,7 +7,8 @@ from support.cameras import encoded
 from support.logs import small_frames
 
 from terrain_al import InputError
-from terrain_al.logs.masks import checked_mask, decode_mask
+from terrain_al.images.masks import checked_mask
+from terrain_al.logs.masks import decode_mask
 
 FRAME = small_frames()[0]
 TRUTH = FRAME.truth

@@ -3,11 +3,13 @@ import math
 import numpy as np
 import pytest
 
+from terrain_al.classes import GROUND, OBSTACLE, SKY
+from terrain_al.geometry.lens import Lens
+from terrain_al.geometry.mount import Mount
+from terrain_al.geometry.pose import Pose
 from terrain_al.logs.world import WorldLog
-from terrain_al.logs.world_render import Renderer
-from terrain_al.logs.world_scene import LENGTH, Pose, Solid, on_path, park, true_ranges
-from terrain_al.vision.camera import Lens, Mount
-from terrain_al.vision.classes import GROUND, OBSTACLE, SKY
+from terrain_al.simulation.render import Renderer
+from terrain_al.simulation.scene import LENGTH, Solid, on_path, park, true_ranges
 
 SIZE = (160, 120)
 
@@ -38,7 +40,7 @@ def test_a_box_covers_the_pixels_that_a_pinhole_puts_it_on():
 def test_the_mask_holds_every_pixel_that_a_plain_ray_cast_finds(lens, mount):
     solids, pose = park(0), on_path(LENGTH / 2)
     camera = pose.place(mount)
-    dx, dy, dz = np.moveaxis(lens.rays() @ camera.rotation().T, 2, 0)
+    dx, dy, dz = np.moveaxis(lens.rays() @ camera.rotation.T, 2, 0)
     ground = np.where(dz < 0, -camera.height / dz, np.inf)
     hit = np.zeros(dx.shape, bool)
     for solid in solids:

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from support.logs import assert_same_frames, small_frames, write_lagr
 
+from terrain_al.frame import Origin
+from terrain_al.images.decoding import decode_image
 from terrain_al.logs.reader import open_log
-from terrain_al.vision.decoding import decode_image
 
 pytest.importorskip('rosbags')
 from terrain_al.logs.writer import write_bag
@@ -16,7 +17,9 @@ from terrain_al.logs.writer import write_bag
 @pytest.mark.parametrize('stamps', [[None] * 3, [0] * 3, [9 * 10**9, 5, 9 * 10**9]])
 def test_frames_keep_their_order_and_masks_whatever_their_stamps(tmp_path, stamps):
     frames = [
-        dataclasses.replace(frame, stamp_ns=stamp, truth=None if i == 1 else frame.truth)
+        dataclasses.replace(
+            frame, origin=Origin(stamp_ns=stamp), truth=None if i == 1 else frame.truth
+        )
         for i, (frame, stamp) in enumerate(zip(small_frames(), stamps, strict=True))
     ]
     assert write_bag(frames, tmp_path, 4.0) == 3

@@ -6,9 +6,9 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 from support.scene import expected, pixels, scene
 
+from terrain_al.images.decoding import decode_compressed
 from terrain_al.ros.camera import FrameMeter
 from terrain_al.ros.messages import stamp_ns, to_image, to_jpeg
-from terrain_al.vision.decoding import decode_compressed
 
 
 def next_mask(graph, masks):

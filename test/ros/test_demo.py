@@ -8,7 +8,7 @@ import pytest
 from support.scene import scene
 
 from terrain_al import InputError
-from terrain_al.ros import demo
+from terrain_al.ros.demo import supervisor as demo
 
 COMMAND = [sys.executable, '-c', 'import sys, terrain_al.cli as c; sys.exit(c.main())', 'demo']
 

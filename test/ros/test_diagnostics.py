@@ -13,6 +13,7 @@ from terrain_al.session.worker import Snapshot
         ({'enough': True}, '', OK, 'enough'),
         ({'new_terrain': True}, '', WARN, 'new terrain'),
         ({'new_terrain': True, 'frozen': True}, '', WARN, 'frozen; new terrain'),
+        ({'outdated': True, 'frozen': True}, '', WARN, 'check the mask, and freeze again'),
         ({'enough': True}, 'learning has failed', ERROR, 'learning has failed'),
     ],
 )

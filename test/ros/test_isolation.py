@@ -3,7 +3,7 @@ import os
 import numpy as np
 from sensor_msgs.msg import Image
 
-from terrain_al.ros.isolation import isolated_graph
+from terrain_al.ros.demo.isolation import isolated_graph
 
 
 def test_graphs_share_no_domain_with_each_other_or_the_user(monkeypatch):

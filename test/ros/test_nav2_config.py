@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 import rclpy
 
+from terrain_al.classes import GROUND, NAMES, OBSTACLE
+from terrain_al.geometry.scan import BEARINGS, Scanner
 from terrain_al.logs.world import WorldLog
-from terrain_al.vision.classes import GROUND, NAMES, OBSTACLE
-from terrain_al.vision.ground import BEARINGS, Scanner
 
 CONFIG = Path(__file__).parents[2] / 'config'
 WORLD = WorldLog()

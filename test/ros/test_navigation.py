@@ -11,12 +11,13 @@ from std_msgs.msg import Header
 from support.rover import MOUNT, WORLD, Rover, taught_session
 
 from terrain_al.errors import InputError
-from terrain_al.logs.world_render import Renderer
-from terrain_al.logs.world_scene import Pose, Solid
+from terrain_al.geometry.pose import Pose
+from terrain_al.geometry.scan import Scanner
 from terrain_al.ros.messages import stamp_ns
-from terrain_al.ros.navigation_info import LATCHED
-from terrain_al.ros.navigation_settings import NavigationSettings
-from terrain_al.vision.ground import Scanner
+from terrain_al.ros.navigation.calibration import LATCHED
+from terrain_al.ros.navigation.settings import NavigationSettings
+from terrain_al.simulation.render import Renderer
+from terrain_al.simulation.scene import Solid
 
 BUSH = Renderer([Solid('ball', 'leaves', 2.5, 0, 0, 0.5, 0.8)], WORLD.camera)  # It begins at 2 m.
 FRAME = BUSH.render(Pose(), WORLD.mount)[0]
@@ -203,3 +204,12 @@ def test_a_rigid_mount_needs_only_tf_static(graph):
     assert finds_bush(rover, rover.first_scan(FRAME))
     graph.until(lambda: graph.node.count_subscribers('/tf') == 0)
     rover.repeat(FRAME, lambda: graph.node.count_subscribers('/tf'), header_at(1, 'another'))
+
+
+def test_a_fault_in_the_scan_is_the_scans_and_the_frames_are_not_refused(graph):
+    broken = 'import terrain_al.geometry.scan as s; s.Scanner.scan = lambda *_: 1 / 0'
+    (graph.home / 'sitecustomize.py').write_text(broken)
+    graph.environment['PYTHONPATH'] += f':{graph.home}'
+    rover = Rover(graph, session=taught_session(graph), **MOUNT)
+    assert 'has failed' in rover.complaint(next(iter(WORLD)).bgr, 'ZeroDivisionError')
+    assert rover.masks and graph.status('camera')['refused'] == '0'

@@ -13,9 +13,9 @@ from support.scene import LABELS, expected, pixels, scene
 
 from terrain_al import Session
 from terrain_al.experiments.scores import Confusion
+from terrain_al.images.decoding import decode_compressed
+from terrain_al.images.drawing import overlay
 from terrain_al.ros.messages import stamp_ns
-from terrain_al.vision.decoding import decode_compressed
-from terrain_al.vision.drawing import overlay
 
 
 def change(graph, transition):
@@ -167,3 +167,18 @@ def test_a_ros_home_that_cannot_be_written_still_gives_masks(graph):
     graph.camera().play(scene())
     graph.until(lambda: masks and 'not being saved' in graph.status('learning')['message'])
     assert graph.status('learning')['level'] == DiagnosticStatus.ERROR
+
+
+def test_service_calls_in_flight_are_answered_across_deactivate_and_cleanup(graph, taught):
+    graph.start(session=taught)
+    graph.camera().play(scene())
+    services = [(Trigger, 'reset'), (Trigger, 'undo'), (ChangeState, 'change_state')]
+    reset, undo, states = (graph.node.create_client(k, f'/terrain_al/{n}') for k, n in services)
+    graph.until(lambda: all(client.service_is_ready() for client in (reset, undo, states)))
+    for _ in range(5):
+        calls = [client.call_async(Trigger.Request()) for client in (reset, undo) * 4]
+        for id_ in Transition.TRANSITION_DEACTIVATE, Transition.TRANSITION_CLEANUP:
+            calls.append(states.call_async(ChangeState.Request(transition=Transition(id=id_))))
+        graph.until(lambda calls=calls: all(call.done() for call in calls))
+        assert change(graph, Transition.TRANSITION_CONFIGURE)
+        assert change(graph, Transition.TRANSITION_ACTIVATE)

@@ -6,7 +6,7 @@ import pytest
 from rcl_interfaces.srv import DescribeParameters, GetParameters, SetParameters
 from rclpy.parameter import Parameter, parameter_value_to_python
 
-from terrain_al import Config
+from terrain_al import Config, Session
 from terrain_al.ros.node import SETTINGS
 from terrain_al.ros.parameters import fields
 
@@ -65,3 +65,15 @@ def test_a_wrong_parameter_is_named_in_one_line_at_the_start(graph, assignment, 
     assert node.wait() == 1
     assert message in node.log.splitlines()[-1]
     assert 'Traceback' not in node.log
+
+
+def test_a_plain_launch_keeps_and_shows_a_frozen_sessions_settings(graph, taught):
+    body = '[[0, 0.9], [1, 0.9], [1, 1]]'
+    with Session(taught, Config.paper(body=body, svm_c=3)) as session:
+        session.freeze()
+    before = taught.read_bytes()
+    node = graph.start('--params-file', str(SHIPPED), session=taught, seed=8)
+    found = values(graph)
+    assert [found[name] for name in ('preset', 'body', 'svm_c', 'seed')] == ['paper', body, 3, 8]
+    assert re.search(r'WARN.*seed is changed from 0 to 8 for this run', node.log)
+    assert node.stop() == 0 and taught.read_bytes() == before

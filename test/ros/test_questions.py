@@ -6,8 +6,8 @@ from support.scene import pixels, scene
 from visualization_msgs.msg import ImageMarker
 
 from terrain_al import Session
+from terrain_al.images.drawing import query_card
 from terrain_al.ros.messages import from_marker, stamp_ns
-from terrain_al.vision.drawing import query_card
 
 
 def test_a_question_is_a_polygon_on_its_frame_and_is_sent_again_with_its_picture(graph, tmp_path):
@@ -52,8 +52,8 @@ def test_a_late_joiner_is_sent_only_the_open_questions(graph):
     graph.until(lambda: not answered & {marker.id for marker in history()})
 
 
-def test_freezing_withdraws_questions_without_acknowledging_them(graph):
-    graph.start()
+def test_freezing_withdraws_questions_without_acknowledging_them(graph, taught):
+    graph.start(session=taught)
     graph.camera().play(scene())
     early = graph.operator()
     question = early.question().id

@@ -2,7 +2,7 @@ import pytest
 from support.scene import miou, scene, shown
 
 from terrain_al import Config, InputError, Session
-from terrain_al.experiments.protocol import answer
+from terrain_al.experiments.operator import answer
 from terrain_al.learning.names import KERNELS, SELECTORS
 
 SMALL = Config(pool_size=400)

@@ -1,7 +1,7 @@
 import numpy as np
 from support.scene import scene
 
-from terrain_al.experiments.protocol import answer
+from terrain_al.experiments.operator import answer
 
 
 def test_it_has_enough_only_after_the_answers_stop_mattering(session):

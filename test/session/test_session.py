@@ -1,3 +1,4 @@
+import dataclasses
 import weakref
 
 import cv2
@@ -6,7 +7,9 @@ import pytest
 from support.scene import miou, scene, shown
 
 from terrain_al import Config, InputError, Session
-from terrain_al.experiments.protocol import answer
+from terrain_al.experiments.operator import answer
+from terrain_al.frame import Frame, Origin
+from terrain_al.session.recipes import RECIPES
 
 BGR, TRUTH = scene()[0]
 
@@ -105,14 +108,29 @@ def test_answering_again_corrects_and_repeating_changes_nothing(session):
         (lambda s: s.answer(1, 'grass'), 'not an answer'),
         (lambda s: s.answer(1, 1), 'not an answer'),
         (lambda s: s.answer(999, 'ground'), 'no question 999'),
-        (lambda s: s.answer(True, 'ground'), 'no question True'),
+        (lambda s: s.answer(True, 'ground'), 'must be a whole number, not True'),
+        (lambda s: s.answer(1.0, 'ground'), 'whole number'),
+        (lambda s: s.delete([1]), 'whole number'),
+        (lambda s: s.picture('1'), 'whole number'),
+        (lambda s: s.freeze('no'), 'true or false'),
+        (lambda s: s.teach(BGR, '5', 5, 'ground'), 'x must be a number'),
+        (lambda s: s.teach(BGR, 5, None, 'ground'), 'y must be a number'),
+        (lambda s: s.teach_mask(BGR, TRUTH == 2), 'not bool'),
+        (lambda s: s.teach_mask(BGR, None), 'not NoneType'),
+        (lambda s: s.teach_mask(BGR, BGR), 'shape'),
+        (lambda s: s.save_copy(3), 'must be a path'),
+        (lambda s: Session(3), 'must be a path'),
+        (lambda s: Session(config='paper'), 'must be a Config'),
+        (lambda s: Session(read_only='no'), 'true or false'),
+        (lambda s: Config(sed=1), 'did you mean seed'),
+        (lambda s: Config.from_preset(['paper']), 'preset must be text'),
         (lambda s: s.delete(1), 'no label 1'),
         (lambda s: s.undo(), 'nothing to undo'),
         (lambda s: s.teach(BGR, 320, 0, 'ground'), 'outside the 320x240 frame'),
         (lambda s: s.teach(BGR, float('nan'), 0, 'ground'), 'outside'),
         (lambda s: s.teach(0 * BGR, 5, 5, 'ground'), 'black'),
-        (lambda s: s.teach_mask(BGR, TRUTH[1:]), 'shape'),
-        (lambda s: s.teach_mask(BGR, TRUTH * 80), 'may only hold'),
+        (lambda s: s.teach_mask(BGR, TRUTH[1:]), 'the mask is 320x239'),
+        (lambda s: s.teach_mask(BGR, TRUTH * 80), 'other values'),
         (lambda s: s.observe(None), 'NumPy array'),
         (lambda s: s.observe(BGR / 255), 'uint8'),
         (lambda s: s.segment(BGR[:8]), 'at least 32'),
@@ -152,8 +170,6 @@ def test_a_frozen_session_asks_nothing_takes_nothing_and_keeps_its_model(taught)
     with Session(taught) as session:
         id_ = shown(session).queries()[0].id
         session.freeze()
-    with pytest.raises(InputError, match='another svm_c would change its model'):
-        Session(taught, Config(svm_c=9))
     with Session(taught) as session:
         assert shown(session).queries() == []
         for change in (
@@ -218,3 +234,47 @@ def test_the_tags_of_old_questions_are_let_go():
         session.observe(np.roll(BGR, 41 * shift, axis=1), tag)
         session.answer(session.queries()[0].id, 'unknown')
     assert sum(tag() is not None for tag in tags) <= 57
+
+
+def test_a_painted_mask_is_one_step_even_where_it_changes_some_labels_and_adds_others():
+    session, lower = Session(), TRUTH * (TRUTH == 1)
+    session.teach_mask(BGR, 2 * lower)
+    before = answers(session)
+    session.teach_mask(BGR, np.where(np.arange(240)[:, None] < 20, 2, lower))
+    after = answers(session)
+    assert after.keys() > before.keys() and any(after[id_] != before[id_] for id_ in before)
+    session.undo()
+    assert answers(session) == before
+
+
+def test_each_label_keeps_its_source_also_when_corrected(taught):
+    with Session(taught) as session:
+        ids = [session.labels()[0].id, session.teach(BGR, 3, 3, 'ground')]
+        ids.append(session.teach_mask(*scene()[1])[0])
+        for id_ in ids:
+            session.answer(id_, 'unknown')
+    with Session(taught) as session:
+        sources = {label.id: label.source for label in session.labels()}
+    assert [sources[id_] for id_ in ids] == ['question', 'pointed', 'painted']
+
+
+def test_a_question_says_which_camera_and_moment_it_is_about():
+    session, origin = Session(), Origin('rear', 17, 'rear_optical')
+    session.observe(Frame(BGR, origin=origin))
+    assert {query.origin for query in session.queries()} == {origin}
+
+
+def test_mask_and_pool_share_one_description_and_so_do_all_labels_of_a_picture():
+    usual, calls = RECIPES['default'], []
+
+    class Counting(type(usual.trainer.describer)):
+        def _describe(self, bgr):
+            calls.append(bgr)
+            return super()._describe(bgr)
+
+    trainer = dataclasses.replace(usual.trainer, describer=Counting())
+    session, frame = Session(recipe=dataclasses.replace(usual, trainer=trainer)), Frame(BGR)
+    assert len(session.teach_mask(frame, TRUTH)) > 5
+    session.segment(frame)
+    session.observe(frame)
+    assert len(calls) == 2  # The frame, and its picture as the file keeps it.

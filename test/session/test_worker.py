@@ -2,7 +2,7 @@ import queue
 import threading
 
 import pytest
-from support.scene import LABELS, scene
+from support.scene import LABELS, breaking_recipe, scene
 
 from terrain_al import InputError, Session
 from terrain_al.session.worker import MAX_WAITING_CALLS, Worker
@@ -72,3 +72,10 @@ def test_a_fault_shows_keeps_the_model_and_clears_when_it_is_over(worker, broken
     assert 'learning has failed' in snapshot.error and snapshot.model is model
     worker.submit(lambda session: delattr(session, broken)).result(30)
     until(worker, lambda snapshot: not snapshot.error)
+
+
+def test_a_session_whose_training_fails_still_starts_and_claims_nothing(taught):
+    worker = Worker(Session(taught, recipe=breaking_recipe(LABELS // 2)))
+    assert 'learning has failed' in worker.snapshot.error
+    assert not worker.snapshot.model.segment(BGR).mask.any()
+    worker.stop()

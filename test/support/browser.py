@@ -10,7 +10,7 @@ import pytest
 from support.console import TIMEOUT, until
 
 from terrain_al.experiments.operator import answer_from
-from terrain_al.vision.windows import Box
+from terrain_al.images.windows import Box
 
 DESKTOP = {'viewport': {'width': 1280, 'height': 800}}
 PHONE = {'viewport': {'width': 390, 'height': 760}, 'has_touch': True, 'is_mobile': True}

@@ -103,6 +103,13 @@ class Served(Client):
             self.call(answer)
         self.call(Session.queries)
 
+    def make_ready(self):
+        """Give it a model, with no question answered. Return the labels."""
+        for y, word in (9, 'obstacle'), (450, 'ground'):
+            self.call(lambda session, y=y, word=word: session.teach(world()[0].bgr, 300, y, word))
+        self.call(Session.queries)
+        return self.answers()
+
     def show(self, bgr):
         self.console.show(bgr, self.worker.snapshot.model.segment(bgr))
 

@@ -6,7 +6,7 @@ import pytest
 from scipy.io import savemat
 from support.cameras import encoded, gradients, raw_message
 
-from terrain_al.logs.log import Frame
+from terrain_al.logs.log import LogFrame
 
 IMAGE, COMPRESSED = 'sensor_msgs/msg/Image', 'sensor_msgs/msg/CompressedImage'
 BAG_KINDS = ['ros1', 'mcap', 'sqlite3']
@@ -17,7 +17,7 @@ def small_frames(count=3):
     truth = np.zeros((48, 64), np.uint8)
     truth[30:], truth[10:30, :20], truth[:10] = 1, 2, 3
     return [
-        Frame(f'frame{i}', gradients(64, 48) + np.uint8(8 * i), np.roll(truth, i, axis=1))
+        LogFrame(gradients(64, 48) + np.uint8(8 * i), np.roll(truth, i, axis=1), f'frame{i}')
         for i in range(count)
     ]
 

@@ -13,6 +13,7 @@ Callbacks run only inside `until`, `call` and `spin`, or in the thread of `backg
 
 import contextlib
 import os
+import re
 import threading
 import time
 from pathlib import Path
@@ -32,7 +33,8 @@ from visualization_msgs.msg import ImageMarker  # noqa: E402
 
 import terrain_al  # noqa: E402
 from terrain_al.experiments.operator import answer_from  # noqa: E402
-from terrain_al.ros import isolation, qos  # noqa: E402
+from terrain_al.ros import qos  # noqa: E402
+from terrain_al.ros.demo import isolation  # noqa: E402
 from terrain_al.ros.messages import from_marker, stamp_ns, to_image  # noqa: E402
 
 TIMEOUT = 60  # Seconds. Only a failing test waits this long.
@@ -51,7 +53,8 @@ class Process:
 
     @property
     def log(self):
-        return self._log_path.read_text(errors='replace')
+        # Kilted warns of the older of the two variables that name the isolating profile.
+        return re.sub('.*FASTRTPS_DEFAULT.*\n', '', self._log_path.read_text(errors='replace'))
 
     def stop(self):
         """End it as SIGTERM does, and return its exit status."""

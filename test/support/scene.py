@@ -1,5 +1,6 @@
 """A few small rendered frames, and a session file that was taught on them."""
 
+import dataclasses
 import functools
 import tempfile
 from pathlib import Path
@@ -8,9 +9,11 @@ import numpy as np
 import pytest
 
 from terrain_al import Session
-from terrain_al.experiments.protocol import accuracy, answer
-from terrain_al.logs.log import Frame
+from terrain_al.experiments.operator import answer
+from terrain_al.experiments.protocol import accuracy
+from terrain_al.logs.log import LogFrame
 from terrain_al.logs.world import WorldLog
+from terrain_al.session.recipes import RECIPES
 
 LABELS = 20
 
@@ -30,7 +33,7 @@ def shown(session):
 
 def miou(model, pairs=None):
     """Score a model on (bgr, truth) pairs, by default the scene's."""
-    return accuracy([model], [Frame('', *pair) for pair in pairs or scene()])[0].miou
+    return accuracy([model], [LogFrame(*pair) for pair in pairs or scene()])[0].miou
 
 
 @functools.cache
@@ -47,6 +50,19 @@ def taught(tmp_path):
     path = tmp_path / 'taught.db'
     path.write_bytes(_taught_file())
     return path
+
+
+def breaking_recipe(most):
+    """Return a recipe whose training raises once there are more than `most` labels."""
+    usual = RECIPES['default']
+
+    class Breaking(type(usual.trainer)):
+        def train(self, labels, *others, **named):
+            if len(labels.signs) > most:
+                raise np.linalg.LinAlgError('singular matrix')
+            return super().train(labels, *others, **named)
+
+    return dataclasses.replace(usual, trainer=Breaking())
 
 
 def pixels(message):

@@ -33,6 +33,8 @@ function advice({ link, state, heard }) {
   if (state.error) return ['alarm', sentence(state.error)];
   if (state.fault) return ['alarm', sentence(state.fault)];
   if (state.camera === 'stale') return ['alarm', 'The camera has stopped, so there is no mask.'];
+  if (state.outdated)
+    return ['news', 'The upgrade changed the frozen model. Check it, unfreeze and freeze again.'];
   if (state.frozen && state.new_terrain) return ['news', 'New terrain. Unfreeze to teach it.'];
   if (state.frozen) return ['good', 'Frozen for driving: no questions, no labels taken.'];
   if (state.new_terrain) return ['news', 'New terrain: it needs some more answers.'];

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from terrain_al.experiments.scores import spread
 from terrain_al.experiments.tables import markdown
 
 Run = dict[str, np.ndarray]  # What one seed measured on one data set, by name.
@@ -32,11 +33,6 @@ class Results:
     def title(self) -> str:
         """The data set's name, or how many there are."""
         return next(iter(self.runs)) if len(self.runs) == 1 else f'mean of {len(self.runs)} logs'
-
-
-def spread(values: np.ndarray) -> np.ndarray:
-    """Return the standard deviation over seeds, which is NaN for a single one."""
-    return values.std(axis=0, ddof=1) if len(values) > 1 else values[0] * np.nan
 
 
 def cell(values: np.ndarray, sign: str = '') -> str:

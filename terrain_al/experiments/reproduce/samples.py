@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
+from terrain_al.classes import GROUND, OBSTACLE
 from terrain_al.errors import InputError
+from terrain_al.features.histograms import WINDOW, window_histograms
 from terrain_al.logs.log import Log
-from terrain_al.vision.classes import GROUND, OBSTACLE
-from terrain_al.vision.histogram import WINDOW, window_histograms
 
 FRAMES = 20
 PER_CLASS = 20

@@ -9,7 +9,7 @@ from terrain_al import InputError
 from terrain_al.experiments.reproduce import accuracy, circles, extraction, reproduce
 from terrain_al.experiments.reproduce.reporting import Results, cell
 from terrain_al.experiments.reproduce.samples import draw_samples
-from terrain_al.logs.log import Frame, Log
+from terrain_al.logs.log import Log, LogFrame
 
 
 class Bands(Log):
@@ -27,7 +27,7 @@ class Bands(Log):
         truth = np.repeat(np.uint8([3, 2, 1]), 40)[:, None].repeat(60, axis=1)
         for index in range(self.frames):
             colours = np.uint8([[0, 0, 0], [index, 255, 0], [index, 0, 255], [255, 0, 0]])
-            yield Frame(str(index), colours[truth], truth if self.masked(index) else None)
+            yield LogFrame(colours[truth], truth if self.masked(index) else None, str(index))
 
 
 def test_a_sample_is_40_balanced_windows_from_each_of_20_masked_frames():

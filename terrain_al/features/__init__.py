@@ -1,0 +1,1 @@
+"""Frame in, grid of descriptors out: colour histograms and the network."""

@@ -1,0 +1,86 @@
+"""What every describer does: it cuts a frame into cells, and gives each the same named features."""
+
+import abc
+import dataclasses
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from terrain_al.frame import Frame
+from terrain_al.images.windows import Box
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class FeatureGrid:
+    """The features of one frame. Several threads read them, so none may write."""
+
+    names: tuple[str, ...]
+    planes: np.ndarray  # (len(names), rows, columns)
+    summary: np.ndarray  # What the frame's terrain is like as a whole.
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self.planes[self.names.index(name)]
+
+    @functools.cached_property
+    def descriptors(self) -> np.ndarray:
+        """The (cells, features) view of the planes, row by row."""
+        return self.planes.reshape(len(self.planes), -1).T
+
+
+class Examples(NamedTuple):
+    """What n windows contribute to learning."""
+
+    descriptors: np.ndarray  # (n, d)
+    regions: np.ndarray  # (n, d): the mean descriptor of the patch that each window belongs to.
+    summaries: np.ndarray  # (n, s): of each window's frame.
+
+    def of(self, rows: np.ndarray) -> 'Examples':
+        """Return some of the windows."""
+        return Examples(*(part[rows] for part in self))
+
+
+class Describer(abc.ABC):
+    """A frozen dataclass whose fields are its tuned numbers."""
+
+    @property
+    @abc.abstractmethod
+    def version(self) -> str:
+        """Changes whenever the features do, so that stored ones are computed again."""
+
+    @property
+    @abc.abstractmethod
+    def sizes(self) -> tuple[int, int]:
+        """The number of features of a cell, and of a frame's summary."""
+
+    @abc.abstractmethod
+    def side(self, shape: tuple[int, ...]) -> int:
+        """Return the side of a window in a picture of that shape."""
+
+    @abc.abstractmethod
+    def boxes(self, shape: tuple[int, ...]) -> np.ndarray:
+        """Return the (cells, 4) window of each cell in a picture of that shape."""
+
+    @abc.abstractmethod
+    def examples(self, picture: np.ndarray, boxes: Sequence[Box]) -> Examples:
+        """Return what windows anywhere in a kept picture contribute to learning."""
+
+    @abc.abstractmethod
+    def _describe(self, bgr: np.ndarray) -> FeatureGrid:
+        """Compute the features."""
+
+    def describe(self, frame: Frame) -> FeatureGrid:
+        """Return a frame's features, which are computed only the first time."""
+        if self.version not in frame.features:
+            frame.features[self.version] = self._describe(frame.bgr)
+        return frame.features[self.version]
+
+    def contrast(self, grid: FeatureGrid) -> np.ndarray:
+        """Return how much each cell differs from those around it, if the describer can tell."""
+        return np.zeros(len(grid.descriptors), np.float32)
+
+
+def squares(lefts: np.ndarray, tops: np.ndarray, side: int) -> np.ndarray:
+    """Return the (n, 4) boxes of that side."""
+    return np.column_stack([lefts, tops, np.full((len(lefts), 2), side)])

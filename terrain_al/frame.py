@@ -1,0 +1,45 @@
+"""One picture from a camera, with what else is known of that moment."""
+
+import dataclasses
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from terrain_al.images.sizes import as_bgr
+
+if TYPE_CHECKING:
+    from terrain_al.geometry.pose import Pose
+
+
+@dataclasses.dataclass(frozen=True)
+class Origin:
+    """Which camera took a picture, and when."""
+
+    camera: str = ''  # Empty on a robot that has one.
+    stamp_ns: int | None = None
+    frame_id: str = ''  # The camera's optical frame.
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Frame:
+    """A BGR or grey picture. It keeps its features once described, so do not change its pixels."""
+
+    bgr: np.ndarray
+    _: dataclasses.KW_ONLY
+    origin: Origin = dataclasses.field(default_factory=Origin)
+    depth: np.ndarray | None = None  # Metres along the optical axis, registered to `bgr`.
+    pose: 'Pose | None' = None  # The robot's, by odometry.
+    features: dict[str, Any] = dataclasses.field(default_factory=dict, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, 'bgr', as_bgr(self.bgr))
+
+    @property
+    def stamp_ns(self) -> int | None:
+        """When it was taken, if that is known."""
+        return self.origin.stamp_ns
+
+
+def as_frame(frame: Frame | np.ndarray) -> Frame:
+    """Return a frame as it is, and a plain array as a frame."""
+    return frame if isinstance(frame, Frame) else Frame(frame)

@@ -1,0 +1,20 @@
+"""Where the robot is."""
+
+import cmath
+import dataclasses
+from typing import NamedTuple
+
+from terrain_al.geometry.mount import Mount
+
+
+class Pose(NamedTuple):
+    """The robot's base frame in the world (m, rad)."""
+
+    x: float = 0.0
+    y: float = 0.0
+    heading: float = 0.0
+
+    def place(self, mount: Mount) -> Mount:
+        """Return the camera's pose in the world."""
+        at = complex(self.x, self.y) + complex(mount.x, mount.y) * cmath.rect(1, self.heading)
+        return dataclasses.replace(mount, x=at.real, y=at.imag, yaw=mount.yaw + self.heading)

@@ -1,0 +1,210 @@
+"""From a mask to a scan: how far the seen ground reaches in each direction.
+
+Only ground, and the line where it ends, lie on the plane; the rest of an obstacle projects behind
+that line. So the nearest projected pixel of what is not ground ends a beam, and that pixel is on
+an outline. Projecting outlines alone, through a table of rays that does not depend on the mount,
+is exact to the pixel and cheap enough to follow a pitching body.
+"""
+
+import dataclasses
+import math
+
+import cv2
+import numpy as np
+
+from terrain_al.classes import GROUND
+from terrain_al.errors import InputError
+from terrain_al.geometry.lens import Lens
+from terrain_al.geometry.mount import Mount
+from terrain_al.images.body import body_mask
+
+BEAMS = 720
+ANGLE_MIN, ANGLE_STEP = -math.pi, 2 * math.pi / BEAMS
+BEARINGS = ANGLE_MIN + ANGLE_STEP * np.arange(BEAMS)
+CONTACT = 0.05  # Metres: inside any robot's stop zone.
+
+_MOST_PIXELS = 960 * 720  # A larger mask is read at every second pixel, or third.
+# The longest outline that is taken for noise, in pixels and in metres: that of a 2.5 cm square.
+# A post is thin, but it is tall.
+_SPECK_PIXELS, _SPECK_METRES = 4, 0.1
+_BORDER_SPACING = 8  # Pixels.
+_AHEAD = np.arange(-20, 21)  # The beams within 10 degrees of the camera's heading.
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class View:
+    """The ground that the camera can see, along each of BEARINGS from the base frame's origin."""
+
+    near: np.ndarray  # Where the beam comes into view; inf if it never does.
+    far: np.ndarray  # Where it first leaves the view again.
+    ahead: np.ndarray  # Whether it comes into view close by, and not far out through a side.
+    clear: np.ndarray  # Its range if nothing is in the way: inf, or NaN.
+    range_min: float
+    range_max: float
+
+    @property
+    def blind(self) -> float:
+        """The distance within which a clear beam may not have seen the ground."""
+        return float(self.near[np.isinf(self.clear)].max())
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Scan:
+    """Metres along each of BEARINGS: +inf is ground to `view.range_max`, NaN is out of view."""
+
+    ranges: np.ndarray
+    range_min: float
+    view: View
+    reached: np.ndarray  # How far the ground was seen, also on beams that then leave the view.
+
+
+class Scanner:
+    """Turns the masks of one lens into scans. `body` is the text of the robot's outline."""
+
+    def __init__(self, lens: Lens, body: str = '') -> None:
+        self.lens = lens
+        self._step = math.ceil(math.sqrt(lens.width * lens.height / _MOST_PIXELS))
+        self._pixel = self._step / min(lens.fx, lens.fy)
+        rays = lens.rays(self._step)
+        robot = body_mask(body, (lens.height, lens.width))[:: self._step, :: self._step]
+        self._seen = np.where(np.isnan(rays[..., 0]) | robot, 0, 255).astype(np.uint8)
+        self._area, self._rays = cv2.countNonZero(self._seen), rays.reshape(-1, 3)
+        self._border, self._following = self._trace_border()
+        self._view: tuple[tuple[Mount, float], View] | None = None
+
+    def scan(self, mask: np.ndarray, mount: Mount, range_max: float) -> Scan:
+        """Return the scan of a mask. An InputError says if the mount shows no ground in range."""
+        view = self.view(mount, range_max)
+        ends = self._ends(mask, mount, view)
+        # What already covers the first pixel of a beam stands somewhere nearer than that.
+        touching = view.ahead & (ends <= view.near * 1.02)
+        if touching[np.isinf(view.clear)].all():
+            # Nothing was recognised, as with a covered lens: stop, however long the blind zone.
+            ranges = np.where(view.ahead, CONTACT, np.nan)
+            return Scan(ranges.astype(np.float32), CONTACT, view, np.zeros_like(ends))
+        ranges = np.where(ends < view.range_max, np.maximum(ends, view.range_min), view.clear)
+        ranges[touching] = view.range_min
+        reached = np.fmin(ranges, np.minimum(view.far, view.range_max))
+        return Scan(ranges, view.range_min, view, reached)
+
+    def view(self, mount: Mount, range_max: float) -> View:
+        """Return what can be seen from a mount; `range_max` is cut to the top of the image."""
+        if self._view is None or self._view[0] != (mount, range_max):
+            self._view = (mount, range_max), self._look(mount, range_max)
+        return self._view[1]
+
+    def _trace_border(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return rays around the usable pixels, and for each the index of the next."""
+        rays, following = [np.empty((0, 3), np.float32)], [np.empty(0, int)]
+        for outline in cv2.findContours(self._seen, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
+            # Every pixel of a slanting edge would make stairs, which a beam crosses many times.
+            spaced = np.zeros(len(outline), bool)
+            spaced[::_BORDER_SPACING] = True
+            pixels = self._flat(outline)
+            spaced |= np.isin(pixels, self._flat(cv2.approxPolyDP(outline, 1.5, True)))
+            following.append(np.roll(np.arange(spaced.sum()), -1) + sum(map(len, rays)))
+            rays.append(self._rays[pixels[spaced]])
+        return np.concatenate(rays), np.concatenate(following)
+
+    def _flat(self, outline: np.ndarray) -> np.ndarray:
+        return outline[:, 0, 1] * self._seen.shape[1] + outline[:, 0, 0]
+
+    def _project(self, rays: np.ndarray, mount: Mount) -> tuple[np.ndarray, ...]:
+        """Return the x, y and distance from the camera of the ground on (n, 3) rays."""
+        x, y, z = mount.rotation.astype(np.float32) @ rays.T
+        # The ground ends between two pixels, so aim a little below the centre of the upper one.
+        # Rays above the horizon keep their bearing and land very far away.
+        slant = mount.height / np.maximum(0.4 * self._pixel - z, 1e-4)
+        return x * slant + mount.x, y * slant + mount.y, slant
+
+    def _look(self, mount: Mount, range_max: float) -> View:
+        x, y, _ = self._project(self._border, mount)
+        at = _as_beam(x, y)
+        turn = (at[self._following] - at + BEAMS / 2) % BEAMS - BEAMS / 2
+        first = np.ceil(at).astype(int)
+        crossed = (first[self._following] - first + BEAMS // 2) % BEAMS - BEAMS // 2
+        edge, beam = _spread(first + np.minimum(crossed, 0), np.abs(crossed))
+        # Along a straight edge the inverse of the range is nearly linear in the bearing.
+        inverse = 1 / np.maximum(np.hypot(x, y), 1e-3)
+        share = (beam - at[edge]) / np.where(turn, turn, 1)[edge]
+        change = (inverse[self._following] - inverse)[edge]
+        crossing = 1 / (inverse[edge] + change * share.clip(0, 1))
+        # The border runs one way round, so its direction tells a beam's way in from its way out.
+        leaving = crossed[edge] > 0
+        near = _nearest(beam[~leaving], crossing[~leaving])
+        far = _nearest(beam[leaving], crossing[leaving])
+        if crossed.sum() > 0:  # It winds about the origin, which is therefore in view.
+            near[:] = 0
+        visible = near < np.minimum(far, range_max)
+        if visible.any():
+            heading = (round((mount.yaw - ANGLE_MIN) / ANGLE_STEP) + _AHEAD) % BEAMS
+            central = heading[visible[heading]] if visible[heading].any() else visible
+            range_max = min(range_max, 0.95 * _median(far[central]))
+            close = max(1.5 * _median(near[visible]), mount.height)
+            ahead = visible & (near <= min(close, range_max))
+            through = ahead & (far >= range_max)
+            if through.any() and range_max > CONTACT:
+                clear = np.where(through, np.float32(np.inf), np.float32(np.nan))
+                range_min = max(float(near.min()), CONTACT)
+                return View(near, far, ahead, clear, range_min, range_max)
+        raise InputError(
+            f'the camera sees no ground within {range_max:.1f} m at a height of {mount.height:.2f} '
+            f'm and a pitch of {mount.pitch:.2f} rad: tilt it down (positive), or raise range_max'
+        )
+
+    def _ends(self, mask: np.ndarray, mount: Mount, view: View) -> np.ndarray:
+        """Return, for each beam, the range of the nearest pixel that is not ground, or inf."""
+        other = (mask[:: self._step, :: self._step] != GROUND).view(np.uint8)
+        other &= self._seen
+        if cv2.countNonZero(other) == self._area:
+            return np.zeros(BEAMS, np.float32)
+        outlines = cv2.findContours(other, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+        outlines = [outline for outline in outlines if len(outline) > _SPECK_PIXELS]
+        if not outlines:
+            return np.full(BEAMS, np.inf, np.float32)
+        pixels = self._flat(np.concatenate(outlines))
+        x, y, slant = self._project(self._rays.take(pixels, axis=0), mount)
+        counts = np.array([len(outline) for outline in outlines])
+        large = np.add.reduceat(slant, counts.cumsum() - counts) * self._pixel > _SPECK_METRES
+        ranges = np.sqrt(x * x + y * y)
+        solid = large.repeat(counts)
+        close = np.flatnonzero((ranges < view.range_max) & solid)
+        at, ranges = _as_beam(x[close], y[close]), ranges[close]
+        if view.range_min == CONTACT and large.any():  # The origin itself is in view.
+            inside = _surrounds_origin(x[solid], y[solid], counts[large])
+            if inside or (ranges < CONTACT).any():
+                return np.zeros(BEAMS, np.float32)
+        # Close to the origin one pixel is wider than a beam.
+        half = slant[close] * (0.75 * self._pixel / ANGLE_STEP) / np.maximum(ranges, CONTACT)
+        first = np.rint(at - half).astype(int)
+        pixel, beam = _spread(first, np.rint(at + half).astype(int) - first + 1)
+        return _nearest(beam, ranges[pixel])
+
+
+def _surrounds_origin(x: np.ndarray, y: np.ndarray, counts: np.ndarray) -> bool:
+    """Tell whether the beams start inside something, given outlines of `counts` points each."""
+    points, ends = x + 1j * y, counts.cumsum()
+    following = np.arange(1, len(points) + 1)
+    following[ends - 1] = ends - counts
+    winding = np.angle(points[following] * points.conj()).sum()
+    return bool(abs(winding) > math.pi)
+
+
+def _as_beam(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return (np.arctan2(y, x) - ANGLE_MIN) / ANGLE_STEP
+
+
+def _spread(first: np.ndarray, count: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """List `count` beams from each `first`: return each one's position in `first`, and itself."""
+    source = np.arange(len(first)).repeat(count)
+    return source, (first - count.cumsum() + count)[source] + np.arange(len(source))
+
+
+def _nearest(beams: np.ndarray, ranges: np.ndarray) -> np.ndarray:
+    nearest = np.full(BEAMS, np.inf, np.float32)
+    np.minimum.at(nearest, beams % BEAMS, ranges.astype(np.float32))
+    return nearest
+
+
+def _median(values: np.ndarray) -> float:
+    return float(np.sort(values)[len(values) // 2])  # np.median takes ten times as long.

@@ -1,0 +1,1 @@
+"""Pixels: decoding, size limits, windows and drawing."""

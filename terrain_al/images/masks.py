@@ -1,0 +1,34 @@
+"""What counts as a true or painted mask."""
+
+import numpy as np
+
+from terrain_al.classes import CLASSES, TRUTH_LEGEND
+from terrain_al.errors import InputError
+
+_ANSWER_OF = np.array([each.answer for each in CLASSES], np.uint8)
+
+
+def checked_mask(mask: np.ndarray, bgr: np.ndarray) -> np.ndarray:
+    """Return the mask as uint8 if it has the frame's size and only the values of the classes."""
+    if not isinstance(mask, np.ndarray) or mask.dtype.kind not in 'uif':
+        # True would count as 1, so `truth == 2` would teach the obstacles as ground.
+        kind = mask.dtype if isinstance(mask, np.ndarray) else type(mask).__name__
+        raise InputError(f'a mask must be an array of the numbers {TRUTH_LEGEND}, not {kind}')
+    if mask.ndim != 2:
+        raise InputError(f'a mask must have the shape (height, width), not {mask.shape}')
+    if mask.shape != bgr.shape[:2]:
+        raise InputError(
+            f'the mask is {mask.shape[1]}x{mask.shape[0]} and its image is '
+            f'{bgr.shape[1]}x{bgr.shape[0]}: resize it with nearest-neighbour sampling'
+        )
+    if mask.dtype != np.uint8 or mask.max() >= len(CLASSES):
+        others = np.setdiff1d(mask, range(len(CLASSES)))
+        if others.size:
+            shown = ', '.join(f'{value:g}' for value in others[:5])
+            raise InputError(f'the mask has other values ({shown}): use only {TRUTH_LEGEND}')
+    return np.ascontiguousarray(mask, np.uint8)
+
+
+def as_answers(mask: np.ndarray) -> np.ndarray:
+    """Return a true mask as an operator would call each pixel."""
+    return _ANSWER_OF[mask]

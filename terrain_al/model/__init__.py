@@ -1,0 +1,1 @@
+"""Labels in, model out; descriptors in, mask out."""

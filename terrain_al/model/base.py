@@ -1,0 +1,90 @@
+"""What every trained model does, and what it returns."""
+
+import dataclasses
+import functools
+
+import cv2
+import numpy as np
+
+from terrain_al.classes import GROUND, OBSTACLE
+from terrain_al.features.describer import Describer
+from terrain_al.features.faults import find_fault
+from terrain_al.frame import Frame, as_frame
+from terrain_al.images.body import body_mask
+from terrain_al.images.sizes import resize_mask
+
+BOUNDARY = 128  # A score from here up is ground, below it obstacle.
+STEPS = 48  # Score levels per unit of decision value.
+
+_CONFIDENCE = np.rint(255 * np.tanh(abs(np.arange(256) - BOUNDARY + 0.5) / STEPS)).astype(np.uint8)
+
+
+def as_score(decision: np.ndarray) -> np.ndarray:
+    """Return decision values, positive for ground, as uint8 scores."""
+    return cv2.addWeighted(decision, STEPS, decision, 0, BOUNDARY - 0.5, dtype=cv2.CV_8U)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Segmentation:
+    """A frame's mask (0 unknown, 1 ground, 2 obstacle) and the scores that it was cut from.
+
+    `fault` says why the frame was not trusted, if it was not; the mask is then all unknown.
+    """
+
+    mask: np.ndarray
+    score: np.ndarray | None = None
+    fault: str = ''
+
+    @functools.cached_property
+    def confidence(self) -> np.ndarray:
+        """The distance from the decision boundary as uint8; 0 where the mask is unknown."""
+        if self.score is None:
+            return np.zeros_like(self.mask)
+        return cv2.copyTo(cv2.LUT(self.score, _CONFIDENCE), self.mask)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Model:
+    """An immutable segmenter. This base is the untrained one, whose mask is all unknown."""
+
+    describer: Describer
+    body: str
+    colour: bool  # Whether any label came from a colour frame.
+    drivable: bool  # Whether its masks are safe enough to make a scan of.
+
+    ready = False  # Whether it has been taught both classes.
+
+    def fault(self, frame: Frame) -> str:
+        """Return why the frame cannot be trusted, or ''."""
+        return find_fault(frame.bgr, colour=self.colour)
+
+    def segment(self, bgr: Frame | np.ndarray) -> Segmentation:
+        """Return the mask and confidence of a frame, at the frame's size."""
+        frame = as_frame(bgr)
+        height, width = frame.bgr.shape[:2]
+        fault = self.fault(frame)
+        if fault or not self.ready:
+            return Segmentation(np.zeros((height, width), np.uint8), fault=fault)
+        score, known = self._score(frame)
+        if score.shape != (height, width):
+            score = cv2.resize(score, (width, height))
+        mask: np.ndarray = cv2.threshold(
+            score, BOUNDARY - 1, OBSTACLE - GROUND, cv2.THRESH_BINARY_INV
+        )[1]
+        mask += GROUND
+        if known is not None:
+            mask &= resize_mask(known, mask.shape)
+        if self.body:
+            mask *= ~body_mask(self.body, (height, width))
+        return Segmentation(mask, score)
+
+    def decide(self, descriptors: np.ndarray, summaries: np.ndarray) -> np.ndarray:
+        """Return the SVM's (f, n) decision values, positive for ground.
+
+        `descriptors` is (f, n, d), for n windows in each of f frames; `summaries` is (f, s).
+        """
+        return np.zeros(descriptors.shape[:2], np.float32)
+
+    def _score(self, frame: Frame) -> tuple[np.ndarray, np.ndarray | None]:
+        """Return the frame's scores at any size, and an image that is 0 where it is unknown."""
+        raise NotImplementedError

@@ -1,0 +1,1 @@
+"""What a planner reads, and the calibration and mount that it takes."""

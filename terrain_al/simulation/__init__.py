@@ -1,0 +1,1 @@
+"""The rendered world, its courses and its driver."""

@@ -1,0 +1,46 @@
+"""What a session file holds, as values."""
+
+import dataclasses
+import enum
+from typing import Any, NamedTuple
+
+from terrain_al.images.windows import Box
+
+
+class Source(str, enum.Enum):
+    """Where a label came from. The values are written in the session file."""
+
+    QUESTION = 'question'  # The operator answered a question.
+    POINTED = 'pointed'  # The operator chose the spot, usually to correct the mask.
+    PAINTED = 'painted'  # It was taken from a painted mask.
+    CHECK = 'check'  # The operator answered about a window drawn at random.
+    DEPTH = 'depth'  # The robot's own, by the shape of the ground.
+    DRIVING = 'driving'  # The robot's own, from where it drove.
+    NETWORK = 'network'  # The robot's own, from what the network is sure of.
+
+
+class Answer(NamedTuple):
+    """What was said of a window, and by what means."""
+
+    value: int
+    source: Source
+
+
+class Window(NamedTuple):
+    """A window that was asked about or taught."""
+
+    picture: str
+    box: Box
+    colour: bool  # Whether its picture is in colour.
+
+
+Changes = dict[int, Answer | None]  # By window id. None sets a label aside.
+
+
+@dataclasses.dataclass
+class Contents:
+    """All of a session file but its pixels."""
+
+    meta: dict[str, Any] = dataclasses.field(default_factory=dict)
+    windows: dict[int, Window] = dataclasses.field(default_factory=dict)
+    history: dict[int, Changes] = dataclasses.field(default_factory=dict)  # Oldest step first.

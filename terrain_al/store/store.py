@@ -1,0 +1,183 @@
+"""The labels, their pixels and their history."""
+
+import contextlib
+import json
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from terrain_al.errors import InputError, StoreError
+from terrain_al.features.faults import is_grey
+from terrain_al.images.windows import Box
+from terrain_al.store.database import Database, damaged
+from terrain_al.store.records import Answer, Changes, Window
+from terrain_al.store.shots import Shot, decode
+
+_KEPT_UNANSWERED = 200  # So that a reply which crosses a restart still finds its question.
+
+
+class Store:
+    """Every window, and the history of answers, in a Database and mirrored in memory.
+
+    The history is a list of steps, each of which gives answers to some windows or takes them away.
+    The labels are what it adds up to, so removing a label loses nothing and undo drops one step.
+    Each method is one transaction, and memory changes only after its commit.
+    """
+
+    def __init__(self, path: Path | None, *, read_only: bool) -> None:
+        self.database = Database(path, read_only=read_only)
+        contents = self.database.contents
+        self.meta, self.windows, self._history = contents.meta, contents.windows, contents.history
+        self.unsaved_meta: dict[str, Any] = {}  # Goes to the disk with the next change.
+        self.revision = 0  # Goes up whenever the labels change.
+        self._replay()
+
+    def is_open(self, id_: int) -> bool:
+        """Tell whether a window has no answer in the history."""
+        return id_ not in self.answers and id_ not in self.set_aside
+
+    def has_colour(self) -> bool:
+        """Tell whether any label comes from a colour frame."""
+        return any(self.windows[id_].colour for id_ in self.answers)
+
+    def windows_of(self, picture: str) -> dict[Box, int]:
+        """Return the ids of a picture's windows, less those that were set aside."""
+        return {
+            window.box: id_
+            for id_, window in self.windows.items()
+            if window.picture == picture and id_ not in self.set_aside
+        }
+
+    def ask(self, windows: Sequence[tuple[Shot, Box]]) -> list[int]:
+        """Give ids to the windows of new questions."""
+        with self._transaction() as sql:
+            added = dict(_insert_window(sql, shot, box, asked=True) for shot, box in windows)
+        self.windows |= added
+        return list(added)
+
+    def teach(self, shot: Shot, answers: Mapping[Box, Answer]) -> list[int]:
+        """Label windows of a shot, new or not, as one step. Return their ids."""
+        ids = self.windows_of(shot.key)
+        new = [box for box in answers if box not in ids]
+        if new or self._differing({ids[box]: answers[box] for box in answers}):
+            with self._transaction() as sql:
+                added = dict(_insert_window(sql, shot, box, asked=False) for box in new)
+                ids |= zip(new, added, strict=True)
+                changes = self._differing({ids[box]: answers[box] for box in answers})
+                step = _insert_step(sql, changes)
+            self.windows |= added
+            self._append(step, changes)
+        return [ids[box] for box in answers]
+
+    def record(self, changes: Mapping[int, Answer | None]) -> None:
+        """Add a step to the history, unless it changes nothing."""
+        if differing := self._differing(changes):
+            with self._transaction() as sql:
+                step = _insert_step(sql, differing)
+            self._append(step, differing)
+
+    def undo(self) -> Changes:
+        """Take back the last step, and return it."""
+        if not self._history:
+            raise InputError('there is nothing to undo')
+        with self._transaction() as sql:
+            sql.execute('UPDATE steps SET undone = 1 WHERE id = ?', (max(self._history),))
+        _, changes = self._history.popitem()
+        self._replay()
+        return changes
+
+    def set_meta(self, **values: Any) -> None:
+        """Keep values that JSON can hold, and those in `unsaved_meta`."""
+        if any(self.meta.get(name) != v for name, v in (self.unsaved_meta | values).items()):
+            with self._transaction(**values):
+                pass
+
+    def picture(self, key: str) -> np.ndarray:
+        """Return the BGR pixels of a window's picture."""
+        rows = self.database.read('SELECT image FROM pictures WHERE key = ?', (key,))
+        if not rows:
+            raise damaged(self.database.path, 'a picture has gone since it was opened')
+        return decode(rows[0][0])
+
+    def cached_examples(self, version: str, size: int) -> dict[int, np.ndarray]:
+        """Return, by window id, the vectors of `size` floats that that version computed."""
+        query = 'SELECT window, data FROM examples WHERE version = ? AND length(data) = ?'
+        rows = self.database.read(query, (version, 4 * size))
+        return {id_: np.frombuffer(data, '<f4') for id_, data in rows}
+
+    def cache_examples(self, version: str, examples: Iterable[tuple[int, np.ndarray]]) -> None:
+        """Keep descriptors if the file can take them. They only save time at the next start."""
+        rows = [(id_, version, example.astype('<f4').tobytes()) for id_, example in examples]
+        problem = self.database.write_error
+        with contextlib.suppress(StoreError), self.database.transaction() as sql:
+            sql.executemany('REPLACE INTO examples VALUES (?, ?, ?)', rows)
+        self.database.write_error = problem  # That is about answers, which this is not.
+
+    def drop_old_questions(self) -> None:
+        """Forget all but the latest windows that have no answer in the history."""
+        if old := [
+            (id_,) for id_ in sorted(filter(self.is_open, self.windows))[:-_KEPT_UNANSWERED]
+        ]:
+            with self._transaction() as sql:
+                sql.executemany('DELETE FROM examples WHERE window = ?', old)
+                sql.executemany('DELETE FROM windows WHERE id = ?', old)
+                sql.execute('DELETE FROM steps WHERE id NOT IN (SELECT step FROM answers)')
+                sql.execute('DELETE FROM pictures WHERE key NOT IN (SELECT picture FROM windows)')
+            for (id_,) in old:
+                del self.windows[id_]
+
+    @contextlib.contextmanager
+    def _transaction(self, **meta: Any) -> Iterator[sqlite3.Connection]:
+        meta = self.unsaved_meta | meta
+        with self.database.transaction() as sql:
+            rows = [(name, json.dumps(value)) for name, value in meta.items()]
+            sql.executemany('REPLACE INTO meta VALUES (?, ?)', rows)
+            yield sql
+        self.meta |= meta
+        self.unsaved_meta = {}
+
+    def _differing(self, changes: Mapping[int, Answer | None]) -> Changes:
+        return {id_: new for id_, new in changes.items() if self.answers.get(id_) != new}
+
+    def _append(self, step: int, changes: Changes) -> None:
+        self._history[step] = changes
+        self._apply(changes)
+
+    def _replay(self) -> None:
+        self.answers: dict[int, Answer] = {}
+        self.set_aside: set[int] = set()
+        self._apply({id_: new for step in self._history.values() for id_, new in step.items()})
+
+    def _apply(self, changes: Changes) -> None:
+        self.revision += 1
+        for id_, answer in changes.items():
+            if answer is None:
+                self.answers.pop(id_, None)
+                self.set_aside.add(id_)
+            else:
+                self.answers[id_] = answer
+                self.set_aside.discard(id_)
+
+
+def _insert_window(
+    sql: sqlite3.Connection, shot: Shot, box: Box, *, asked: bool
+) -> tuple[int, Window]:
+    window = Window(shot.key, box, not is_grey(decode(shot.image)))
+    sql.execute('INSERT OR IGNORE INTO pictures VALUES (?, ?)', (shot.key, shot.image))
+    row = (shot.key, *box, window.colour, asked, shot.origin.camera, shot.origin.stamp_ns)
+    cursor = sql.execute('INSERT INTO windows VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)', row)
+    return cursor.lastrowid or 0, window
+
+
+def _insert_step(sql: sqlite3.Connection, changes: Changes) -> int:
+    step = sql.execute('INSERT INTO steps (time) VALUES (?)', (time.time(),)).lastrowid or 0
+    rows = [
+        (step, id_, answer and answer.value, answer and answer.source.value)
+        for id_, answer in changes.items()
+    ]
+    sql.executemany('INSERT INTO answers (step, window, answer, source) VALUES (?, ?, ?, ?)', rows)
+    return step

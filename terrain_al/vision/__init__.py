@@ -1,1 +1,0 @@
-"""Images in, arrays out: decoding, window descriptors, segmenters and ground projection."""
