@@ -15,7 +15,7 @@ endif
 BIN = $(VENV)/bin
 BENCHMARKS = $(basename $(notdir $(shell grep -l __main__ benchmarks/*.py)))
 
-.PHONY: demo console test lint docs benchmarks
+.PHONY: demo console test lint docs benchmarks network
 
 demo: $(VENV)/has-demo
 	$(BIN)/terrain-al demo $(ARGS)
@@ -38,6 +38,9 @@ docs: $(VENV)/has-demo
 benchmarks: $(VENV)/has-benchmarks
 	status=0; for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || status=1; done; \
 	exit $$status
+
+network: $(VENV)/has-training
+	$(BIN)/python -m training "$$TERRAIN_AL_DATA" --out terrain_al/features/network.onnx $(ARGS)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV_OPTIONS) $(VENV)

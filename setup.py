@@ -17,7 +17,10 @@ setup(
     maintainer_email=MANIFEST.find('maintainer').get('email'),
     license=MANIFEST.findtext('license'),
     packages=find_packages(include=['terrain_al', 'terrain_al.*']),
-    package_data={'terrain_al': ['py.typed'], 'terrain_al.console': ['static/*']},
+    package_data={
+        'terrain_al': ['py.typed', 'features/network.onnx'],
+        'terrain_al.console': ['static/*'],
+    },
     data_files=[
         ('share/ament_index/resource_index/packages', ['resource/terrain_al']),
         ('share/terrain_al', ['package.xml']),
@@ -31,6 +34,7 @@ setup(
         'joblib',
         'matplotlib>=3.5',
         'numpy>=1.21',
+        'onnxruntime',  # Without it, as on a robot that has only apt, OpenCV does its job.
         'opencv-python-headless>=4.5.4',
         'pillow>=9.0',
         'rosbags>=0.11',
@@ -42,6 +46,7 @@ setup(
         'ros': ['ros-rclpy[fastrtps]==7.1.6', 'ros-common-interfaces==5.3.6'],
         'test': ['hypothesis', 'playwright', 'psutil', 'pytest', 'pyyaml'],
         'lint': ['mypy', 'ruff'],
+        'training': ['onnx', 'torch>=2.9', 'transformers'],
         'benchmarks': ['psutil', 'scikit-activeml'],
     },
     entry_points={

@@ -3,6 +3,7 @@
 import itertools
 import tempfile
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks.timing import cpu_ms, report
@@ -57,6 +58,27 @@ def masks() -> None:
         cells = (f'{ms:.2f} ({baseline / ms:.1f}x)' for ms in times)
         rows.append([f'{size[0]}x{size[1]}', f'{baseline:.1f}', *cells])
     report(rows)
+    print(f'The network ran in {"onnxruntime" if find_spec("onnxruntime") else "OpenCV"}.\n')
+    if find_spec('transformers'):
+        against_dinov2(learners['Default, 50 labels'], usual)
+
+
+def against_dinov2(session: Session, pairs: list) -> None:
+    """Its features alone, in float32, at 448x336: the size of the rival in docs/results.md."""
+    import torch
+
+    from training.teacher import load_teacher
+
+    teacher = load_teacher(torch.float32)
+    theirs, ours = (
+        per_frame(work, pairs) for work in (lambda bgr: teacher(bgr, 768), session.segment)
+    )
+    report(
+        [
+            ['640x480', 'DINOv2-small, ms', 'Default, ms', 'Times faster'],
+            ['', theirs, ours, theirs / ours],
+        ]
+    )
 
 
 def calls(path: Path, size: tuple[int, int], pool: int, labels: int) -> list:

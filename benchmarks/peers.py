@@ -16,11 +16,11 @@ from benchmarks.scenes import by_scene, options, pictured, shifted, teach
 from terrain_al import Config, Session
 from terrain_al.classes import GROUND, UNKNOWN
 from terrain_al.experiments import protocol
-from terrain_al.experiments.evaluate import mean_of
-from terrain_al.session.questions import Asking
+from terrain_al.experiments.scores import mean_of
+from terrain_al.session.questions import Asking, Situation
 from terrain_al.session.recipes import RECIPES
 
-BUDGETS = 10, 15, 20, 25, 30, 40, 50, 60, 80, 100
+BUDGETS = 10, 15, 25, 50, 100
 MARGIN = functools.partial(UncertaintySampling, method='margin_sampling')
 RIVALS = {  # The strategy, and how many questions it picks at once.
     'NPDOD': (None, 5),
@@ -46,54 +46,44 @@ class Verdicts(SkactivemlClassifier):
     def predict_proba(self, X):
         assert len(X) == len(self.decision)
         # This slope makes p (1 - p) proportional to the weight in our own design.
-        return expit(np.multiply.outer(6 * self.decision, np.float32([-1, 1])))
+        return expit(np.multiply.outer(2 * Asking.boundary * self.decision, np.float32([-1, 1])))
 
 
 @dataclasses.dataclass(frozen=True)
-class PeerAsking(Asking):
-    """Hands the choice of questions to one of scikit-activeml's strategies."""
+class Peer(Asking):
+    """Asks a batch by one of scikit-activeml's strategies whenever the last is answered."""
 
     strategy: object = None
 
-    def chooser(self, config, scale, pool):
-        return Peer(self.strategy, config, scale, pool)
+    def order(self, now):
+        return np.arange(len(now.waiting))
 
-
-class Peer:
-    """Asks a batch whenever the last is answered."""
-
-    def __init__(self, strategy, config, scale, pool):
-        self._strategy, self._config, self._scale, self._pool = strategy, config, scale, pool
-        self._points = pool.descriptors.reshape(-1, len(scale)) * scale
-
-    def order(self, training, waiting):
-        return np.arange(len(waiting.descriptors))
-
-    def pick(self, count, allowed, training, waiting):
-        if len(waiting.descriptors):
+    def pick(self, count, pool, allowed, now):
+        if len(now.waiting):
             return np.zeros(0, int)
+        training, scale = now.training, now.trainer.scale
         free, answers = np.flatnonzero(allowed), training.values
-        asked = training.examples.descriptors * self._scale
+        candidates, asked = pool.descriptors[free], training.examples.descriptors
         # Only TypiClust can use a window answered unknown: it marks its cluster as covered.
-        kept = (answers != UNKNOWN) | (self._strategy is TypiClust)
-        X = np.vstack([self._points[free], asked[kept]])
+        kept = (answers != UNKNOWN) | (self.strategy is TypiClust)
+        X = np.vstack([candidates, asked[kept]]) * scale
         y = np.concatenate([np.full(len(free), np.nan), answers[kept] == GROUND])
-        strategy, model = self._strategy, {}
+        strategy, model = self.strategy, {}
         if strategy not in (RandomSampling, TypiClust):
             if training.model.ready:
-                decision = training.model.decide(self._pool.descriptors, self._pool.summaries)
-                model = {'clf': Verdicts(decision.ravel()[free]), 'fit_clf': False}
+                model = {'clf': Verdicts(training.model.decide(candidates)), 'fit_clf': False}
             else:
                 strategy = RandomSampling
-        seed = 1000 * self._config.seed + len(answers)
+        seed = 1000 * now.config.seed + len(answers)
         return free[strategy(random_state=seed).query(X, y, batch_size=count, **model)]
 
 
 def curve(name, scene, seed):
     strategy, batch = RIVALS[name]
-    recipe = dataclasses.replace(RECIPES['default'], asking=PeerAsking(strategy=strategy))
+    recipe = dataclasses.replace(RECIPES['default'], asking=Peer(strategy=strategy))
     config = Config(seed=seed, batch_size=batch)
-    run = protocol.field_protocol(scene, config, BUDGETS, recipe if strategy else None)
+    tuned, measures = recipe if strategy else None, ('phantom', 'overrun')
+    run = protocol.field_protocol(scene, config, BUDGETS, tuned, measures=measures)
     return run.miou | run.safety
 
 
@@ -103,36 +93,37 @@ def answers_to_reach(ours, level):
     return f'{np.interp(level, best, BUDGETS):.0f}' if level <= best[-1] else 'over 100'
 
 
-def accuracy(parsed):
+def accuracy(group, scenes, parsed):
     names = [name for name in RIVALS if re.search(parsed.only, name) or name == 'NPDOD']
-    means = {name: mean_of(by_scene(functools.partial(curve, name), parsed)) for name in names}
-    shown = [*protocol.BUDGETS, 'intruder', 'stranger', 'clear']
+    means = {
+        name: mean_of(by_scene(functools.partial(curve, name), scenes, parsed.seeds))
+        for name in names
+    }
+    shown = [*protocol.BUDGETS, 'phantom', 'overrun']
     rows = [
-        [name, *(mean[key] for key in shown), answers_to_reach(means['NPDOD'], mean[100])]
+        [name, *(f'{mean[key]:.1f}' for key in shown), answers_to_reach(means['NPDOD'], mean[50])]
         for name, mean in means.items()
     ]
-    report([['Questions by', *shown, 'Answers that NPDOD needs for its mIoU at 100'], *rows])
+    report([[f'Questions, {group}', *shown, 'Answers that NPDOD needs for its mIoU at 50'], *rows])
 
 
 def speed(size):
     pairs, session = pictured((640, 480)), Session(config=Config(pool_size=size))
     for pair in shifted(pairs, size):
         session.observe(*pair)
-    learner, pool = teach(session, pairs)._learner, session._pool
-    recipe = RECIPES['default']
-    made_from, make_chooser = (
-        (session.config, recipe.trainer.scale, pool.arrays()),
-        recipe.asking.chooser,
+    training, pool = teach(session, pairs)._learner.training, session._pool
+    none = training.examples.descriptors[:0]
+    now = Situation(session.config, RECIPES['default'].trainer, training, none)
+    state = 5, pool.arrays(), pool.unasked().ravel(), now
+    badge, ours = (
+        cpu_ms(functools.partial(a.pick, *state)) for a in (Peer(strategy=Badge), Asking())
     )
-    state = 5, pool.unasked().ravel(), learner.training, learner.examples([])
-    ready = make_chooser(*made_from)
-    badge = cpu_ms(lambda: Peer(Badge, *made_from).pick(*state))
-    ours = cpu_ms(lambda: make_chooser(*made_from).pick(*state)), cpu_ms(lambda: ready.pick(*state))
-    return [f'{state[1].size:,}', badge, *(f'{ms:.1f} ({badge / ms:.1f}x)' for ms in ours)]
+    return [f'{state[2].size:,}', badge, f'{ours:.2f} ({badge / ours:.1f}x)']
 
 
 if __name__ == '__main__':
-    parsed = options(__doc__)
-    header = ['5 questions from', 'Badge, ms', 'NPDOD on a new pool', 'NPDOD on the same pool']
-    report([header, *map(speed, (2000, 20000, 200000))])
-    accuracy(parsed)
+    parsed = options(__doc__, odd=True)
+    sizes = 2000, Config().pool_size, 20000, 200000
+    report([['5 questions from', 'Badge, ms', 'NPDOD, ms'], *map(speed, sizes)])
+    for group, scenes in parsed.groups.items():
+        accuracy(group, scenes, parsed)

@@ -1,6 +1,7 @@
 """The labelled scenes that the accuracy benchmarks run on, a process for each core."""
 
 import argparse
+import dataclasses
 import functools
 import itertools
 import os
@@ -11,20 +12,46 @@ import cv2
 import numpy as np
 from joblib import Parallel, delayed
 
+from benchmarks.odd import ODD_SCENES
 from terrain_al import Session
 from terrain_al.experiments import operator
-from terrain_al.experiments.evaluate import mean_of
+from terrain_al.experiments.scores import mean_of
+from terrain_al.experiments.things import read_cut_outs
 from terrain_al.images.sizes import resize_mask
 from terrain_al.logs.reader import open_log
 from terrain_al.logs.world import WorldLog
 from terrain_al.session.pool import WINDOWS_PER_VIEW
 
-NAMES = 'park', 'gravel', 'autumn', 'dusk', 'mixed'
+GROUPS = {
+    'near': ('near/library', 'near/warehouse', 'near/campus', 'near/pavements'),
+    'off-road': ('ycor/park', 'ycor/gravel', 'ycor/autumn', 'ycor/dusk', 'ycor/mixed'),
+}
+
+
+def data_folder() -> Path:
+    if not os.environ.get('TERRAIN_AL_DATA'):
+        raise SystemExit('name some labelled logs, or set TERRAIN_AL_DATA (see docs/results.md)')
+    return Path(os.environ['TERRAIN_AL_DATA'])
 
 
 @functools.cache
-def frames_of(path: Path) -> list:
-    return list(open_log(path))
+def cut_outs() -> list:
+    return (
+        read_cut_outs(data_folder() / 'things' / 'test') if 'TERRAIN_AL_DATA' in os.environ else []
+    )
+
+
+def changed(part, path, value):
+    """Return a copy of a frozen parameter object with the field at a dotted path changed."""
+    name, _, rest = path.partition('.')
+    new = changed(getattr(part, name), rest, value) if rest else value
+    return dataclasses.replace(part, **{name: new})
+
+
+@functools.cache
+def frames_of(scene: Path | str) -> list:
+    """Return the frames of a log, or of the odd scene of that name."""
+    return list(open_log(scene) if isinstance(scene, Path) else ODD_SCENES[scene](data_folder()))
 
 
 def pictured(size: tuple[int, int]) -> list:
@@ -55,24 +82,26 @@ def teach(session: Session, pairs: list, count: int = 50) -> Session:
     return session
 
 
-def options(description: str) -> argparse.Namespace:
+def options(description: str, *, odd: bool = False) -> argparse.Namespace:
     """Parse the scenes, the number of seeds and the rows to run."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument('logs', nargs='*', type=Path, help='by default, those of docs/results.md')
     parser.add_argument('--seeds', type=int, default=5)
     parser.add_argument('--only', default='', help='run the rows whose name matches this pattern')
-    parsed, data = parser.parse_args(), os.environ.get('TERRAIN_AL_DATA')
-    if not (parsed.logs or data):
-        parser.error('name some labelled logs, or set TERRAIN_AL_DATA (see docs/results.md)')
-    parsed.logs = parsed.logs or [Path(data, 'ycor', name) for name in NAMES]
+    parsed = parser.parse_args()
+    parsed.groups = {'your logs': parsed.logs} if parsed.logs else scene_paths(odd=odd)
     return parsed
 
 
-def by_scene(run: Callable[[list, int], dict], parsed: argparse.Namespace) -> list[dict]:
+def scene_paths(*, odd: bool) -> dict[str, list]:
+    real = {group: [data_folder() / name for name in names] for group, names in GROUPS.items()}
+    return real | ({'odd': list(ODD_SCENES)} if odd else {})
+
+
+def by_scene(run: Callable[[list, int], dict], paths: list[Path], seeds: int) -> list[dict]:
     """Return for each scene the mean over seeds of the figures from `run(frames, seed)`."""
-    jobs = [(path, seed) for path in parsed.logs for seed in range(parsed.seeds)]
-    rows = Parallel(-1)(delayed(_run)(run, *job) for job in jobs)
-    return [mean_of(rows[at : at + parsed.seeds]) for at in range(0, len(rows), parsed.seeds)]
+    rows = Parallel(-1)(delayed(_run)(run, path, seed) for path in paths for seed in range(seeds))
+    return [mean_of(rows[at : at + seeds]) for at in range(0, len(rows), seeds)]
 
 
 def _run(run: Callable[[list, int], dict], path: Path, seed: int) -> dict:

@@ -1,4 +1,4 @@
-"""A session of 50 answers under other light, at other sizes, with wrong answers, and at a wall."""
+"""A session of 50 answers when the light, the camera or the labels are not as they should be."""
 
 import dataclasses
 import functools
@@ -10,17 +10,16 @@ from benchmarks.timing import report
 import cv2
 import numpy as np
 
-from benchmarks.scenes import by_scene, options
+from benchmarks.scenes import by_scene, cut_outs, options
 from terrain_al import Config
-from terrain_al.classes import GROUND, OBSTACLE
-from terrain_al.experiments import patches, protocol
-from terrain_al.experiments.evaluate import mean_of
+from terrain_al.experiments import protocol, stresses
 from terrain_al.experiments.operator import answer, answer_from
+from terrain_al.experiments.scores import mean_of
 from terrain_al.images.sizes import resize_mask
-from terrain_al.images.windows import Box
 
 STOP = 2 ** (1 / 2.2)  # Twice the light, after a camera's gamma.
 FLIPPED = {'ground': 'obstacle', 'obstacle': 'ground', 'unknown': 'unknown'}
+MEASURES = 'things', 'phantom', 'overrun', 'intruder'
 
 
 def lit(*gains):
@@ -39,7 +38,21 @@ def sized(width):
     return change
 
 
-CONDITIONS = {
+def flipped(session, scene, rng):
+    wrong = rng.choice(50, 5, replace=False)
+    for step in range(50):
+        query = session.queries()[0]
+        word = answer_from(query.tag, query)
+        session.answer(query.id, FLIPPED[word] if step in wrong else word)
+    return session.model
+
+
+def with_more_ground(session, scene, rng):
+    answer(session, 50)
+    return stresses.label_more_ground(session, list(protocol.teaching_frames(scene)), 600, rng)
+
+
+CONDITIONS = {  # Changes to the test frames.
     'As taught': lambda frame: frame,
     'One stop brighter': lit(STOP),
     'One stop darker': lit(1 / STOP),
@@ -49,61 +62,44 @@ CONDITIONS = {
     'Blue up 20%, red down 20%': lit(1.2, 1, 0.8),
     '160 pixels wide': sized(160),
 }
+TEACHINGS = {'One answer in ten flipped': flipped, '600 more labels of ground': with_more_ground}
 
 
 def scored(model, frames, seed):
     miou = protocol.accuracy([model], frames)[0].miou
-    return {'mIoU': miou} | protocol.safety(model, frames, seed)
-
-
-def flipped(scene, seed):
-    session = protocol.observing(scene, Config(seed=seed))
-    wrong = np.random.default_rng(seed).choice(50, 5, replace=False)
-    for step in range(50):
-        query = session.queries()[0]
-        word = answer_from(query.tag, query)
-        session.answer(query.id, FLIPPED[word] if step in wrong else word)
-    return session.model
-
-
-def walls(model, frames, seed):
-    """Return the share of the view's lowest third not called ground when one thing fills it."""
-    rng, rows = np.random.default_rng(seed), []
-    for frame in frames:
-        height, width = frame.truth.shape
-        if source := patches.find_square(frame.truth == OBSTACLE, height // 4, rng):
-            near = cv2.resize(source.of(frame.bgr), None, fx=2, fy=2)
-            blurred = cv2.resize(source.of(frame.bgr), (width, width))
-            things = {
-                'An obstacle, doubled and tiled': cv2.copyMakeBorder(
-                    near, 0, height, 0, width, cv2.BORDER_REFLECT
-                ),
-                'An obstacle, enlarged to a blur': blurred,
-                'A stranger': patches.with_stranger(blurred, Box(0, 0, width, width), rng),
-            }
-            masks = {name: model.segment(bgr[:height, :width]).mask for name, bgr in things.items()}
-            rows.append({n: 100 * np.mean(m[-height // 3 :] != GROUND) for n, m in masks.items()})
-    return mean_of(rows)
+    return {'mIoU': miou} | protocol.safety(model, frames, seed, cut_outs(), MEASURES)
 
 
 def run(only, scene, seed):
-    model = answer(protocol.observing(scene, Config(seed=seed)), 50)
-    frames = list(protocol.held_out_frames(scene))
-    rows = {
-        name: scored(model, list(map(change, frames)), seed)
-        for name, change in CONDITIONS.items()
-        if re.search(only, name)
-    }
-    rows['One answer in ten flipped'] = scored(flipped(scene, seed), frames, seed)
-    rows['wall'] = walls(model, frames, seed)
+    config, frames = Config(seed=seed), list(protocol.held_out_frames(scene))
+    model, rows = answer(protocol.observing(scene, config), 50), {}
+    for name in filter(re.compile(f'As taught|{only}').search, CONDITIONS | TEACHINGS):
+        if name in CONDITIONS:
+            rows[name] = scored(model, list(map(CONDITIONS[name], frames)), seed)
+        else:
+            rng = np.random.default_rng(seed)
+            other = TEACHINGS[name](protocol.observing(scene, config), scene, rng)
+            rows[name] = scored(other, frames, seed)
     return {(row, key): value for row, figures in rows.items() for key, value in figures.items()}
 
 
+def tilt(scene, seed):
+    return stresses.tilt_losses(scene, Config(seed=seed))
+
+
 if __name__ == '__main__':
-    parsed, table = options(__doc__), {}
-    for (row, key), value in mean_of(by_scene(functools.partial(run, parsed.only), parsed)).items():
-        table.setdefault(row, {})[key] = f'{value:.1f}'
-    wall = table.pop('wall')
-    header = ['Test frames', *table['One answer in ten flipped']]
-    report([header, *([name, *figures.values()] for name, figures in table.items())])
-    report([('Filling the view', '% not called ground'), *wall.items()])
+    parsed = options(__doc__)
+    for group, scenes in parsed.groups.items():
+        each, table = by_scene(functools.partial(run, parsed.only), scenes, parsed.seeds), {}
+        for (row, _), value in mean_of(each).items():
+            table.setdefault(row, []).append(f'{value:.1f}')
+        for row, cells in table.items():
+            cells.append(f'{min(s[row, "mIoU"] - s["As taught", "mIoU"] for s in each):+.1f}')
+        header = [f'Stress, {group}', 'mIoU', *MEASURES, "Worst scene's change in mIoU"]
+        report([header, *([name, *cells] for name, cells in table.items())])
+        if re.search(parsed.only, 'Tilt'):
+            losses = by_scene(tilt, scenes, parsed.seeds)
+            rows = (
+                [way, mean, max(s[way] for s in losses)] for way, mean in mean_of(losses).items()
+            )
+            report([[f'Tilted 10 degrees, {group}', 'mIoU lost', 'In the worst scene'], *rows])

@@ -112,6 +112,12 @@ def _evaluate(parser: argparse.ArgumentParser) -> None:
     """Run the field protocol on labelled logs: a table, JSON and learning curves."""
     _add_log(parser, 'logs', '+')
     _add_out(parser, 'for the JSON and the curves', required=False)
+    parser.add_argument(
+        '--things',
+        metavar='DIR',
+        type=_path,
+        help='Transparent PNGs of real things, to stand on the ground and look for.',
+    )
     _add_seeds(parser)
     _add_config(parser)
 

@@ -13,6 +13,8 @@ def run(args: Namespace) -> None:
     """Print the protocol's table; with `--out`, write the JSON and the curves too."""
     config = (given_config(args) or Config()).over(Config())
     with new_folder(args.out) if args.out else nullcontext() as folder:
-        evaluate(args.logs, config, seeds=args.seeds, out=folder, topic=args.topic)
+        evaluate(
+            args.logs, config, seeds=args.seeds, out=folder, topic=args.topic, things=args.things
+        )
     if args.out:
         print(f'Wrote the JSON and the curves to {args.out}.')

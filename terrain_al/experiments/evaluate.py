@@ -3,7 +3,6 @@
 import dataclasses
 import json
 import math
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,21 +18,28 @@ from terrain_al.experiments.protocol import (
     field_protocol,
     held_out_frames,
     teaching_frames,
+    untaught_overrun,
 )
-from terrain_al.experiments.scores import Reliability, percent, spread
+from terrain_al.experiments.scores import Figures, Reliability, mean_of, percent, spread
 from terrain_al.experiments.tables import markdown
+from terrain_al.experiments.things import read_cut_outs
 from terrain_al.logs.log import Log
 from terrain_al.logs.reader import open_log
 from terrain_al.session.config import Config
 
-Figures = dict[str, float]
-
 
 def evaluate(
-    logs: list[Path], config: Config, *, seeds: int, out: Path | None, topic: str | None = None
+    logs: list[Path],
+    config: Config,
+    *,
+    seeds: int,
+    out: Path | None,
+    topic: str | None = None,
+    things: Path | None = None,
 ) -> None:
     """Print the tables, and write results.json and curves.png into `out` if there is one."""
     scenes = _open_scenes(logs, topic)
+    cut_outs = read_cut_outs(things) if things else []
     configs = [dataclasses.replace(config, seed=config.seed + n) for n in range(seeds)]
     names = list(scenes)
     pairs = list(zip(names, names[1:] + names[:1], strict=True)) if len(names) > 1 else []
@@ -42,7 +48,10 @@ def evaluate(
     with tqdm(total=seeds * (len(names) + len(pairs)), unit='run', disable=None) as progress:
         for seeded in configs:
             for name, scene in scenes.items():
-                runs[name].append(field_protocol(scene, seeded))
+                run = field_protocol(scene, seeded, cut_outs=cut_outs)
+                others = (other for other in scenes.values() if other is not scene)
+                run.safety['overrun elsewhere'] = untaught_overrun(run.model, others)
+                runs[name].append(run)
                 progress.update()
             for (old, new), results in zip(pairs, changes.values(), strict=True):
                 results.append(change_protocol(scenes[old], scenes[new], seeded))
@@ -70,12 +79,6 @@ def figures_of(run: Run) -> Figures:
     return {f'mIoU {budget}': value for budget, value in run.miou.items()} | run.safety
 
 
-def mean_of(rows: Sequence[Figures]) -> Figures:
-    """Return the mean of each figure over the rows that have it."""
-    columns = {name: [row[name] for row in rows if not math.isnan(row[name])] for name in rows[0]}
-    return {name: percent(sum(values), 100 * len(values)) for name, values in columns.items()}
-
-
 def _open_scenes(paths: list[Path], topic: str | None) -> dict[str, Log]:
     scenes: dict[str, Log] = {}
     for path in paths:
@@ -96,8 +99,11 @@ def _table(title: str, figures: dict[str, list[Figures]]) -> list[list[Any]]:
     means['± over seeds'] = dict(
         zip(by_seed[0], spread(np.array([[*row.values()] for row in by_seed])), strict=True)
     )
-    rows = [[name, *(f'{value:.1f}' for value in row.values())] for name, row in means.items()]
-    return [[title, *by_seed[0]], *rows]
+    if len(by_seed) < 2:
+        del means['± over seeds']
+    columns = [column for column, value in means['mean'].items() if not math.isnan(value)]
+    rows = [[name, *(f'{row[column]:.1f}' for column in columns)] for name, row in means.items()]
+    return [[title, *columns], *rows]
 
 
 def _reliability(runs: list[Run]) -> list[list[Any]]:

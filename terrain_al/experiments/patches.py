@@ -1,4 +1,4 @@
-"""Squares pasted on true ground, which stand in for the near obstacles that logs lack."""
+"""Squares pasted on true ground: a piece of the frame's own obstacles, or a made-up pattern."""
 
 import cv2
 import numpy as np

@@ -2,14 +2,14 @@
 
 import dataclasses
 import itertools
+import math
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from terrain_al.classes import GROUND
-from terrain_al.experiments import patches
+from terrain_al.experiments.hazards import MEASURES, hazards, overrun_trial, trials
 from terrain_al.experiments.operator import answer, show
-from terrain_al.experiments.scores import Confusion, Reliability, percent
+from terrain_al.experiments.scores import Confusion, Reliability, mean_of
 from terrain_al.logs.log import LogFrame
 from terrain_al.model.base import Model
 from terrain_al.session.config import Config
@@ -30,6 +30,7 @@ class Run:
     miou: dict[int, float]  # By the number of answers.
     safety: dict[str, float]
     reliability: Reliability
+    model: Model  # After SAFETY_BUDGET answers.
 
 
 def teaching_frames(scene: Scene) -> Iterator[LogFrame]:
@@ -60,47 +61,52 @@ def accuracy(models: Sequence[Model], frames: Iterable[LogFrame]) -> list[Confus
 
 
 def safety(
-    model: Model, frames: Iterable[LogFrame], seed: int, reliability: Reliability | None = None
+    model: Model,
+    frames: Scene,
+    seed: int,
+    cut_outs: Sequence[np.ndarray] = (),
+    measures: Sequence[str] = MEASURES,
 ) -> dict[str, float]:
-    """Return the intruder, stranger, clear and sky scores; NaN where no frame allows one."""
-    rng, confusion = np.random.default_rng(seed), Confusion()
-    ground: dict[str, list[float]] = {'intruder': [], 'stranger': [], 'clear': []}
-    for frame in frames:
-        assert frame.truth is not None
-        result = model.segment(frame)
-        confusion.add(result.mask, frame.truth)
-        if reliability is not None:
-            reliability.add(result.mask, result.confidence, frame.truth)
-        if (site := patches.find_site(frame.truth, rng)) is None:
-            continue
-        masks = {'clear': result.mask}
-        masks['stranger'] = model.segment(patches.with_stranger(frame.bgr, site, rng)).mask
-        if (intruded := patches.with_intruder(frame.bgr, frame.truth, site, rng)) is not None:
-            masks['intruder'] = model.segment(intruded).mask
-        for name, mask in masks.items():
-            ground[name].append(float(np.mean(patches.inner_half(site).of(mask) == GROUND)))
-    intruder, stranger, clear = (percent(sum(shares), len(shares)) for shares in ground.values())
-    return {
-        'intruder': 100 - intruder,
-        'stranger': 100 - stranger,
-        'clear': clear,
-        'sky': confusion.sky,
-    }
+    """Return some of the hazard measures; things and hazy are NaN without cut-outs."""
+    scores = hazards(model, trials(frames, cut_outs, seed, measures))
+    return {measure: scores[measure] for measure in MEASURES if measure in measures}
 
 
 def field_protocol(
-    scene: Scene, config: Config, budgets: Sequence[int] = BUDGETS, recipe: Recipe | None = None
+    scene: Scene,
+    config: Config,
+    budgets: Sequence[int] = BUDGETS,
+    recipe: Recipe | None = None,
+    cut_outs: Sequence[np.ndarray] = (),
+    measures: Sequence[str] = MEASURES,
 ) -> Run:
     """Run the protocol once. `budgets` ascend, and include SAFETY_BUDGET."""
     with observing(scene, config, recipe) as session:
         steps = itertools.pairwise([0, *budgets])
         models = {budget: answer(session, budget - spent) for spent, budget in steps}
-    confusions, reliability = accuracy([*models.values()], held_out_frames(scene)), Reliability()
-    return Run(
-        {budget: confusion.miou for budget, confusion in zip(models, confusions, strict=True)},
-        safety(models[SAFETY_BUDGET], held_out_frames(scene), config.seed, reliability),
-        reliability,
+    confusions = dict(
+        zip(models, accuracy([*models.values()], held_out_frames(scene)), strict=True)
     )
+    model, reliability = models[SAFETY_BUDGET], Reliability()
+    for frame in held_out_frames(scene):
+        assert frame.truth is not None
+        result = model.segment(frame)
+        reliability.add(result.mask, result.confidence, frame.truth)
+    figures = safety(model, held_out_frames(scene), config.seed, cut_outs, measures)
+    return Run(
+        {budget: confusion.miou for budget, confusion in confusions.items()},
+        figures | {'sky': confusions[SAFETY_BUDGET].sky},
+        reliability,
+        model,
+    )
+
+
+def untaught_overrun(model: Model, others: Iterable[Scene]) -> float:
+    """Return the mean overrun of a model on scenes that it was not taught."""
+    scores = [
+        hazards(model, map(overrun_trial, held_out_frames(scene)))['overrun'] for scene in others
+    ]
+    return mean_of([{'overrun': score} for score in scores])['overrun'] if scores else math.nan
 
 
 def change_protocol(first: Scene, second: Scene, config: Config) -> dict[str, float]:

@@ -1,8 +1,13 @@
 """How a mask is scored against the truth."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 
 from terrain_al.classes import GROUND, OBSTACLE, SKY, UNKNOWN
+
+Figures = dict[str, float]
 
 
 class Confusion:
@@ -57,3 +62,9 @@ def percent(part: float, whole: float) -> float:
 def spread(values: np.ndarray) -> np.ndarray:
     """Return the sample standard deviation over seeds, which is NaN for a single one."""
     return values.std(axis=0, ddof=1) if len(values) > 1 else values[0] * np.nan
+
+
+def mean_of(rows: Sequence[Figures]) -> Figures:
+    """Return the mean of each figure over the rows that have it."""
+    columns = {name: [row[name] for row in rows if not math.isnan(row[name])] for name in rows[0]}
+    return {name: percent(sum(values), 100 * len(values)) for name, values in columns.items()}

@@ -6,6 +6,7 @@ import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from terrain_al.frame import Frame
@@ -19,6 +20,7 @@ class FeatureGrid:
     names: tuple[str, ...]
     planes: np.ndarray  # (len(names), rows, columns)
     summary: np.ndarray  # What the frame's terrain is like as a whole.
+    fine: np.ndarray  # Planes at a finer scale, for the edges of a mask.
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.planes[self.names.index(name)]
@@ -28,12 +30,29 @@ class FeatureGrid:
         """The (cells, features) view of the planes, row by row."""
         return self.planes.reshape(len(self.planes), -1).T
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The rows and columns of cells."""
+        return self.planes.shape[1:]
+
+    def finer(self, plane: np.ndarray) -> np.ndarray:
+        """Return a plane of cells, interpolated to the size of the fine planes."""
+        return cv2.resize(plane, self.fine.shape[:0:-1])
+
+    def at(self, places: np.ndarray) -> np.ndarray:
+        """Return the features at (n, 2) places, x and y from 0 to 1, interpolated between cells."""
+        down, across = (
+            np.maximum(1 - abs((at * size - 0.5).clip(0, size - 1)[:, None] - np.arange(size)), 0)
+            for at, size in zip(places.T[::-1], self.shape, strict=True)
+        )
+        return np.einsum('nr,drn->nd', down, self.planes @ across.T)
+
 
 class Examples(NamedTuple):
     """What n windows contribute to learning."""
 
     descriptors: np.ndarray  # (n, d)
-    regions: np.ndarray  # (n, d): the mean descriptor of the patch that each window belongs to.
+    places: np.ndarray  # (n, 2): the x and y of each window's middle, from 0 to 1.
     summaries: np.ndarray  # (n, s): of each window's frame.
 
     def of(self, rows: np.ndarray) -> 'Examples':
@@ -76,9 +95,18 @@ class Describer(abc.ABC):
             frame.features[self.version] = self._describe(frame.bgr)
         return frame.features[self.version]
 
+    def fault(self, frame: Frame) -> str:
+        """Return why the features say that the frame cannot be trusted, or ''."""
+        return ''
+
     def contrast(self, grid: FeatureGrid) -> np.ndarray:
-        """Return how much each cell differs from those around it, if the describer can tell."""
+        """Return how likely each cell is to straddle an edge, from 0 up, if that can be told."""
         return np.zeros(len(grid.descriptors), np.float32)
+
+
+def places_of(boxes: Sequence[Box], shape: tuple[int, ...]) -> np.ndarray:
+    """Return the (n, 2) middles of boxes in a picture of that shape, x and y from 0 to 1."""
+    return np.array([box.centre for box in boxes]) / shape[1::-1]
 
 
 def squares(lefts: np.ndarray, tops: np.ndarray, side: int) -> np.ndarray:

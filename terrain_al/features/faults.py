@@ -31,3 +31,12 @@ def find_fault(bgr: np.ndarray, *, colour: bool) -> str:
     if colour and is_grey(bgr):
         return 'the frame is grey but the labels are in colour: set the camera to colour'
     return ''
+
+
+def clipped(bgr: np.ndarray) -> np.ndarray:
+    """Tell which pixels lie in a pure white or black patch too large to be a glint or a shadow."""
+    pure = cv2.inRange(bgr, (253,) * 3, (255,) * 3) | cv2.inRange(bgr, (0,) * 3, (1,) * 3)
+    if cv2.countNonZero(pure):
+        side = len(bgr) // 6 | 1
+        pure = cv2.morphologyEx(pure, cv2.MORPH_OPEN, np.ones((side, side), np.uint8))
+    return pure > 0

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from terrain_al.features.describer import Describer, Examples, FeatureGrid, squares
+from terrain_al.features.describer import Describer, Examples, FeatureGrid, places_of, squares
 from terrain_al.images.sizes import as_picture
 from terrain_al.images.windows import Box
 
@@ -32,7 +32,7 @@ def window_histograms(bgr: np.ndarray, xs: np.ndarray, ys: np.ndarray) -> np.nda
 class Histograms(Describer):
     """Tiles the kept picture with 16x16 windows."""
 
-    version = 'histograms 1'
+    version = 'histograms 2'
     sizes = (len(_NAMES), 0)
 
     def side(self, shape: tuple[int, ...]) -> int:
@@ -45,11 +45,10 @@ class Histograms(Describer):
     def examples(self, picture: np.ndarray, boxes: Sequence[Box]) -> Examples:
         windows = [Box.around(*box.centre, WINDOW, picture.shape) for box in boxes]
         descriptors = window_histograms(picture, *np.array(windows).T[:2])
-        return Examples(descriptors, descriptors, np.zeros((len(boxes), 0)))
+        return Examples(descriptors, places_of(boxes, picture.shape), np.zeros((len(boxes), 0)))
 
     def _describe(self, bgr: np.ndarray) -> FeatureGrid:
         picture = as_picture(bgr)
         descriptors = window_histograms(picture, *self.boxes(picture.shape).T[:2])
-        return FeatureGrid(
-            _NAMES, descriptors.T.reshape(len(_NAMES), len(picture) // WINDOW, -1), np.zeros(0)
-        )
+        planes = descriptors.T.reshape(len(_NAMES), len(picture) // WINDOW, -1)
+        return FeatureGrid(_NAMES, planes, np.zeros(0), planes[:0])

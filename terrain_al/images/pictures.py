@@ -18,7 +18,7 @@ _END_OF_JPEG = b'\xff\xd9'
 
 
 @contextmanager
-def opened_picture(stream: io.BytesIO) -> Iterator[Image.Image]:
+def opened_picture(stream: io.BytesIO, *, is_frame: bool = True) -> Iterator[Image.Image]:
     """Read the header only and check the size. Damage met in the block is an InputError."""
     if not stream.getbuffer().nbytes:
         raise InputError('the image is empty (0 bytes): check its source')
@@ -26,7 +26,8 @@ def opened_picture(stream: io.BytesIO) -> Iterator[Image.Image]:
         with warnings.catch_warnings():
             warnings.simplefilter('ignore')  # Pillow warns of sizes that are refused below.
             picture = Image.open(stream, formats=_FORMATS)
-        check_size(*picture.size)
+        if is_frame:
+            check_size(*picture.size)
         yield picture
     except InputError:
         raise

@@ -37,15 +37,9 @@ def as_bgr(frame: np.ndarray) -> np.ndarray:
 
 def resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
     """Resize without aliasing, in steps of two: OpenCV's area filter is only fast for those."""
-    doubled = 1
-    while image.shape[1] >= 2 * doubled * width and image.shape[0] >= 2 * doubled * height:
-        doubled *= 2
-    if image.shape[:2] != (doubled * height, doubled * width):
-        image = cv2.resize(image, (doubled * width, doubled * height))
-    while doubled > 1:
-        doubled //= 2
-        image = cv2.resize(image, (doubled * width, doubled * height), interpolation=cv2.INTER_AREA)
-    return image
+    while image.shape[1] >= 2 * width and len(image) >= 2 * height:
+        image = cv2.resize(image, (image.shape[1] // 2, len(image) // 2))
+    return image if image.shape[:2] == (height, width) else cv2.resize(image, (width, height))
 
 
 def as_picture(image: np.ndarray) -> np.ndarray:

@@ -12,32 +12,16 @@ from terrain_al.learning.neighbours import earlier_copies
 from terrain_al.settings import refuse_unknown
 
 
-class Picker(abc.ABC):
-    """A selector that has studied one pool of m rows. Its arguments are not checked."""
+@dataclasses.dataclass
+class Candidates:
+    """The checked arguments of one call, with the rows in float64."""
 
-    @abc.abstractmethod
-    def pick(
-        self,
-        k: int,
-        *,
-        allowed: np.ndarray,
-        weights: np.ndarray,
-        labelled: np.ndarray,
-        labelled_weights: np.ndarray,
-        decision: np.ndarray | None,
-    ) -> np.ndarray:
-        """Return the indices of up to k of the `allowed` rows: see `Selector.select`."""
-
-    def rank(
-        self,
-        rows: np.ndarray,
-        *,
-        weights: np.ndarray,
-        labelled: np.ndarray,
-        labelled_weights: np.ndarray,
-    ) -> np.ndarray:
-        """Return the order in which to label some further rows, all of which will be."""
-        return np.arange(len(rows))
+    X: np.ndarray  # (m, d)
+    weights: np.ndarray  # (m,)
+    allowed: np.ndarray  # (m,), false for the rows that are labelled
+    decision: np.ndarray | None  # (m,)
+    labelled: np.ndarray  # (n, d)
+    labelled_weights: np.ndarray  # (n,)
 
 
 @dataclasses.dataclass(eq=False)
@@ -76,26 +60,21 @@ class Selector(abc.ABC):
         check_count('k', k, least=0)
         self._check_params()
         X, labelled = _checked_rows(X, labelled)
-        arguments: dict[str, Any] = {
-            'allowed': (allowed := _unlabelled(X, labelled)),
-            'weights': _checked_weights('weights', weights, len(X)),
-            'labelled': labelled,
-            'labelled_weights': _checked_weights(
-                'labelled_weights', labelled_weights, len(labelled)
-            ),
-            'decision': None if decision is None else _per_row('decision', decision, len(X)),
-        }
-        picks = np.empty(0, np.intp)
-        if k and allowed.any():
-            picks = self.prepare(X, labelled).pick(k, **arguments)
-        return np.concatenate([picks, np.flatnonzero(~allowed)])[:k]
+        pool = Candidates(
+            X,
+            _checked_weights('weights', weights, len(X)),
+            _unlabelled(X, labelled),
+            None if decision is None else _per_row('decision', decision, len(X)),
+            labelled,
+            _checked_weights('labelled_weights', labelled_weights, len(labelled)),
+        )
+        count = min(k, int(pool.allowed.sum()))
+        picks = self._pick(pool, count) if count else np.empty(0, np.intp)
+        return np.concatenate([picks, np.flatnonzero(~pool.allowed)])[:k]
 
     @abc.abstractmethod
-    def prepare(self, X: np.ndarray, labelled: np.ndarray | None = None) -> Picker:
-        """Do the work that depends on the pool alone, in its own float type, for many picks.
-
-        A kernel form is exact only for the rows of X and of `labelled`.
-        """
+    def _pick(self, pool: Candidates, k: int) -> np.ndarray:
+        """Return the indices of k allowed rows; there are that many."""
 
     def _check_params(self) -> None:  # noqa: B027
         """Raise an InputError for a parameter that is out of range."""

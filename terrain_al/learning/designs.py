@@ -6,13 +6,12 @@ hand to the engine.
 """
 
 import dataclasses
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from terrain_al.errors import InputError
-from terrain_al.learning.base import Picker, Selector
+from terrain_al.learning.base import Candidates, Selector
 from terrain_al.learning.checks import (
     as_finite,
     as_generator,
@@ -26,62 +25,12 @@ from terrain_al.learning.graph import (
     reconstruction_penalty,
     reconstruction_weights,
 )
-from terrain_al.learning.kernels import Kernel, nystroem, typical_distance
+from terrain_al.learning.kernels import Kernel, kernel_rows, typical_distance
 from terrain_al.learning.names import CRITERIA, KERNELS
 from terrain_al.learning.neighbours import nearest_neighbours
 
 MAX_EXACT = 3000  # Rows. The exact kernel form takes m^3 time and several m-by-m arrays.
 _SPELLINGS = {'rbf': 'gaussian', 'poly': 'polynomial'}  # scikit-learn's.
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class _Design(Picker):
-    """A pool in the coordinates of a linear design."""
-
-    features: Callable[[np.ndarray], np.ndarray]  # From points to such rows.
-    rows: np.ndarray
-    prior: np.ndarray
-    criterion: str
-
-    def pick(
-        self,
-        k: int,
-        *,
-        allowed: np.ndarray,
-        weights: np.ndarray,
-        labelled: np.ndarray,
-        labelled_weights: np.ndarray,
-        decision: np.ndarray | None,
-    ) -> np.ndarray:
-        return sequential_design(
-            _weighted(self.rows, weights),
-            self.prior,
-            k,
-            measured=_weighted(self.features(labelled), labelled_weights),
-            criterion=self.criterion,
-            allowed=allowed,
-        )
-
-    def rank(
-        self,
-        rows: np.ndarray,
-        *,
-        weights: np.ndarray,
-        labelled: np.ndarray,
-        labelled_weights: np.ndarray,
-    ) -> np.ndarray:
-        return dataclasses.replace(self, rows=self.features(rows)).pick(
-            len(rows),
-            allowed=np.ones(len(rows), bool),
-            weights=weights,
-            labelled=labelled,
-            labelled_weights=labelled_weights,
-            decision=None,
-        )
-
-
-def _weighted(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return rows * np.sqrt(weights, dtype=rows.dtype)[:, None]
 
 
 @dataclasses.dataclass(eq=False)
@@ -121,25 +70,29 @@ class OptimalDesign(Selector):
             if getattr(self, name) is not None:
                 check_count(name, getattr(self, name))
 
-    def prepare(self, X: np.ndarray, labelled: np.ndarray | None = None) -> Picker:
-        rng = as_generator(self.random_state)
-        features = np.asarray if self.kernel == 'linear' else self._kernel_map(X, labelled, rng)
-        rows = features(X)
+    def _pick(self, pool: Candidates, k: int) -> np.ndarray:
+        X, rng = pool.X, as_generator(self.random_state)
+        rows, measured = X, pool.labelled
+        if self.kernel != 'linear':
+            rows, measured = np.split(self._kernel_rows(pool, rng), [len(X)])
         size = min(self.graph_size or len(X), len(X))
         some = rng.choice(len(X), size, replace=False) if size < len(X) else slice(None)
-        penalty = len(X) / size * self._penalty(X[some], rows[some].astype(np.float64, copy=False))
-        return _Design(
-            features, rows, penalty + self.lambda2 * np.eye(len(penalty)), self.criterion
+        penalty = len(X) / size * self._penalty(X[some], rows[some])
+        return sequential_design(
+            rows * np.sqrt(pool.weights)[:, None],
+            penalty + self.lambda2 * np.eye(len(penalty)),
+            k,
+            measured=measured * np.sqrt(pool.labelled_weights)[:, None],
+            criterion=self.criterion,
+            allowed=pool.allowed,
         )
 
     def _penalty(self, X: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Return what the prior holds besides the ridge."""
         return np.zeros((rows.shape[1],) * 2)
 
-    def _kernel_map(
-        self, X: np.ndarray, labelled: np.ndarray | None, rng: np.random.Generator
-    ) -> Callable[[np.ndarray], np.ndarray]:
-        landmarks = points = X if labelled is None else np.concatenate([X, labelled])
+    def _kernel_rows(self, pool: Candidates, rng: np.random.Generator) -> np.ndarray:
+        landmarks = points = np.concatenate([pool.X, pool.labelled])
         if self.n_components is not None and self.n_components < len(points):
             landmarks = points[rng.permutation(len(points))[: self.n_components]]
         if len(landmarks) > MAX_EXACT:
@@ -148,8 +101,8 @@ class OptimalDesign(Selector):
                 'use the low-rank form, with n_components=256 for example'
             )
         name = _SPELLINGS.get(self.kernel, self.kernel)
-        sigma = self.sigma or typical_distance(X)
-        return nystroem(Kernel(name, sigma, self.degree, self.alpha), landmarks)
+        sigma = self.sigma or typical_distance(pool.X)
+        return kernel_rows(Kernel(name, sigma, self.degree, self.alpha), points, landmarks)
 
 
 @dataclasses.dataclass(eq=False, kw_only=True)

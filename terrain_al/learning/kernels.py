@@ -7,7 +7,6 @@ indefinite, lambda2 K is no norm, and |S| makes it lambda2 |K|; the other terms 
 """
 
 import dataclasses
-from collections.abc import Callable
 
 import numpy as np
 
@@ -15,8 +14,7 @@ from terrain_al.errors import InputError
 from terrain_al.learning.distances import gaussian
 from terrain_al.learning.neighbours import blocks
 
-# Eigenvalues under this share of the largest are rounding, by the size of the floats.
-_ZERO = {4: 1e-5, 8: 1e-12}
+_ZERO = 1e-12  # Eigenvalues under this share of the largest are rounding.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,7 +37,7 @@ class Kernel:
                 raise InputError('the polynomial kernel overflows: scale X down or lower degree')
             return matrix
         centre = Y.mean(axis=0)  # Far from the origin, the distances would lose their digits.
-        return gaussian(X - centre, Y - centre, self.sigma)
+        return gaussian((X - centre) / self.sigma, (Y - centre) / self.sigma)
 
 
 def typical_distance(X: np.ndarray) -> float:
@@ -47,22 +45,17 @@ def typical_distance(X: np.ndarray) -> float:
     return float(np.sqrt(2 * (X - X[0]).var(axis=0, dtype=np.float64).sum())) or 1.0
 
 
-def nystroem(kernel: Kernel, landmarks: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    """Return the map from points to their feature rows in the span of the landmarks.
+def kernel_rows(kernel: Kernel, X: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+    """Return X's feature rows (m, r) in the span of the landmarks, r being at most their number.
 
-    The rows are at most as long as there are landmarks, and exact for the landmarks themselves.
+    This is the Nystroem map, in float64. It is exact when the landmarks are all of X.
     """
-    precise = landmarks.astype(np.float64, copy=False)
-    values, vectors = np.linalg.eigh(kernel(precise, precise))
+    X, landmarks = X.astype(np.float64, copy=False), landmarks.astype(np.float64, copy=False)
+    values, vectors = np.linalg.eigh(kernel(landmarks, landmarks))
     sizes = np.abs(values)
-    kept = sizes > _ZERO[landmarks.itemsize] * sizes.max()
+    kept = sizes > _ZERO * sizes.max()
     basis = vectors[:, kept] / np.sqrt(sizes[kept]) if kept.any() else np.zeros((len(sizes), 1))
-    basis = basis.astype(landmarks.dtype)
-
-    def features(X: np.ndarray) -> np.ndarray:
-        rows = np.empty((len(X), basis.shape[1]), basis.dtype)
-        for block in blocks(len(X), len(landmarks), least=256):
-            np.matmul(kernel(X[block], landmarks), basis, out=rows[block])
-        return rows
-
-    return features
+    rows = np.empty((len(X), basis.shape[1]))
+    for block in blocks(len(X), len(landmarks), least=256):
+        rows[block] = kernel(X[block], landmarks) @ basis
+    return rows

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from terrain_al.learning.base import Picker, Selector
+from terrain_al.learning.base import Candidates, Selector
 from terrain_al.learning.checks import as_generator, check_choice
 from terrain_al.learning.designs import NPDOD, TED, LapRDD, OptimalDesign
 from terrain_al.learning.names import SELECTORS
@@ -16,35 +16,25 @@ from terrain_al.settings import refuse_unknown
 LANDMARKS = 128  # Chosen by name, a kernel design takes the low-rank form, so any pool will do.
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
-class _InOrder(Picker):
-    """Takes rows in a given order, or by their decision values where it may use them."""
-
-    order: np.ndarray
-    by_decision: bool
-
-    def pick(
-        self, k: int, *, allowed: np.ndarray, decision: np.ndarray | None, **_: np.ndarray
-    ) -> np.ndarray:
-        order = self.order
-        if self.by_decision and decision is not None:
-            order = np.argsort(np.abs(decision), kind='stable')
-        return order[allowed[order]][:k]
-
-
 @dataclasses.dataclass(eq=False)
 class Random(Selector):
     """Rows drawn at random. random_state: a seed or generator."""
 
     random_state: Any = 0
 
-    def prepare(self, X: np.ndarray, labelled: np.ndarray | None = None) -> Picker:
-        order = as_generator(self.random_state).permutation(len(X))
-        return _InOrder(order, by_decision=isinstance(self, Margin))
+    def _pick(self, pool: Candidates, k: int) -> np.ndarray:
+        rng = as_generator(self.random_state)
+        return rng.permutation(np.flatnonzero(pool.allowed))[:k]
 
 
 class Margin(Random):
     """SVM-active (Tong and Koller, 2002): the rows nearest the boundary; random without one."""
+
+    def _pick(self, pool: Candidates, k: int) -> np.ndarray:
+        if pool.decision is None:
+            return super()._pick(pool, k)
+        distance = np.where(pool.allowed, np.abs(pool.decision), np.inf)
+        return np.argsort(distance, kind='stable')[:k]
 
 
 _MAKERS: dict[str, Callable[[], Selector]] = {

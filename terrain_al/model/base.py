@@ -56,7 +56,7 @@ class Model:
 
     def fault(self, frame: Frame) -> str:
         """Return why the frame cannot be trusted, or ''."""
-        return find_fault(frame.bgr, colour=self.colour)
+        return find_fault(frame.bgr, colour=self.colour) or self.describer.fault(frame)
 
     def segment(self, bgr: Frame | np.ndarray) -> Segmentation:
         """Return the mask and confidence of a frame, at the frame's size."""
@@ -78,12 +78,9 @@ class Model:
             mask *= ~body_mask(self.body, (height, width))
         return Segmentation(mask, score)
 
-    def decide(self, descriptors: np.ndarray, summaries: np.ndarray) -> np.ndarray:
-        """Return the SVM's (f, n) decision values, positive for ground.
-
-        `descriptors` is (f, n, d), for n windows in each of f frames; `summaries` is (f, s).
-        """
-        return np.zeros(descriptors.shape[:2], np.float32)
+    def decide(self, descriptors: np.ndarray) -> np.ndarray:
+        """Return the decision value of each of (n, d) windows, positive for ground."""
+        return np.zeros(len(descriptors), np.float32)
 
     def _score(self, frame: Frame) -> tuple[np.ndarray, np.ndarray | None]:
         """Return the frame's scores at any size, and an image that is 0 where it is unknown."""

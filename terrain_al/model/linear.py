@@ -22,7 +22,7 @@ class LinearModel(Model):
 
     ready = True
 
-    def decide(self, descriptors: np.ndarray, summaries: np.ndarray) -> np.ndarray:
+    def decide(self, descriptors: np.ndarray) -> np.ndarray:
         return descriptors @ self.weights + self.bias
 
     def _score(self, frame: Frame) -> tuple[np.ndarray, None]:

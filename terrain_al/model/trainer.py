@@ -39,6 +39,10 @@ class Trainer(abc.ABC):
     ) -> tuple[Model, np.ndarray]:
         """Return the `blank` model once trained, and each label's leave-one-out margin."""
 
+    def guess(self, descriptors: np.ndarray) -> np.ndarray:
+        """Return for (n, d) windows the decision values to expect before there are any labels."""
+        return np.zeros(len(descriptors), np.float32)
+
     def _projection(self, name: str, descriptors: np.ndarray, signs: np.ndarray) -> np.ndarray:
         if name == 'none':
             return np.diag(self.scale)

@@ -7,7 +7,7 @@ import numpy as np
 from terrain_al.session.config import Config
 from terrain_al.session.learner import Learner
 from terrain_al.session.pool import Pool
-from terrain_al.session.questions import Chooser
+from terrain_al.session.questions import Situation
 from terrain_al.session.recipes import Recipe
 from terrain_al.session.records import Query
 from terrain_al.store.store import Store
@@ -25,7 +25,6 @@ class Agenda:
         self._pool, self._learner, self._store = pool, learner, store
         self._open: dict[int, Query] = {}  # Best first.
         self._closed: dict[int, Query] = {}  # Oldest first.
-        self._chooser: tuple[int, Chooser] | None = None
         self._updated: tuple[int, int] | None = None
         self._progress: tuple[object, tuple[bool, bool]] = None, (False, False)
 
@@ -72,11 +71,13 @@ class Agenda:
                 # Open questions are never withdrawn, so new terrain may get one over the number.
                 count = max(count, int(not rules.is_new(waiting.summaries, training).any()))
         if count > 0:
-            self._ask(self._choose().pick(count, allowed.ravel(), training, waiting).tolist())
+            self._ask(
+                self._recipe.asking.pick(count, pool, allowed.ravel(), self._situation()).tolist()
+            )
         # Frames alone do not reorder the list: the operator may be looking at its first question.
         if count > 0 or self._updated is None or self._updated[0] != state[0]:
             queries, waiting = self.queries, self._learner.examples(list(self._open))
-            order = self._choose().order(training, waiting)
+            order = self._recipe.asking.order(self._situation())
             if urgent:
                 known = ~rules.is_new(waiting.summaries[order], training)
                 order = order[np.argsort(known, kind='stable')]
@@ -91,12 +92,9 @@ class Agenda:
             in_frame = box.scaled(view.shot.shape, view.shot.frame_shape)
             self._open[id_] = Query(id_, view.number, *in_frame, view.tag, view.shot.origin)
 
+    def _situation(self) -> Situation:
+        waiting = self._learner.examples(list(self._open)).descriptors
+        return Situation(self._config, self._recipe.trainer, self._learner.training, waiting)
+
     def _state(self) -> tuple[int, int]:
         return self._store.revision, self._pool.revision
-
-    def _choose(self) -> Chooser:
-        if self._chooser is None or self._chooser[0] != self._pool.revision:
-            asking, scale = self._recipe.asking, self._recipe.trainer.scale
-            chooser = asking.chooser(self._config, scale, self._pool.arrays())
-            self._chooser = self._pool.revision, chooser
-        return self._chooser[1]

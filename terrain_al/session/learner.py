@@ -22,7 +22,7 @@ class Learner:
         self._recipe, self._config, self._store = recipe, config, store
         self._describer = recipe.trainer.describer
         features, summary = self._describer.sizes
-        self._splits, self._size = [features, 2 * features], 2 * features + summary
+        self._splits, self._size = [features, features + 2], features + 2 + summary
         self._examples = store.cached_examples(self._describer.version, self._size)
         self._unsaved: list[int] = []
         self._trained: tuple[int, Training] | None = None

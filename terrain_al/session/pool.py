@@ -22,11 +22,11 @@ _REPEAT = 8  # Two frames are one view if no part of their thumbnails differs by
 
 
 class PoolArrays(NamedTuple):
-    """The pool as arrays, for v views of n windows. A row is an index into the flat v * n."""
+    """The pool as arrays, with a row for each window, oldest view first."""
 
-    descriptors: np.ndarray  # (v, n, d)
-    contrast: np.ndarray  # (v, n): how much each window differs from those around it.
-    summaries: np.ndarray  # (v, s)
+    descriptors: np.ndarray  # (rows, d)
+    contrast: np.ndarray  # (rows,): how likely each window is to straddle an edge.
+    summaries: np.ndarray  # (views, s)
 
 
 @dataclasses.dataclass(eq=False)
@@ -76,7 +76,7 @@ class Pool:
         cells = np.resize(rng.permutation(np.flatnonzero(free)), WINDOWS_PER_VIEW)
         unasked = np.arange(WINDOWS_PER_VIEW) < free.sum()
         grid = self._describer.describe(frame)
-        sample = grid.descriptors[cells], self._describer.contrast(grid)[cells], grid.summary
+        sample = grid.descriptors[cells], self._describer.contrast(grid)[cells], grid.summary[None]
         self.revision, self._arrays = self.revision + 1, None
         self._views = [view for view in self._views if view.unasked.any()]
         self._views.append(
@@ -89,11 +89,11 @@ class Pool:
         """Return all windows, asked or not, oldest view first."""
         if self._arrays is None:
             samples = (view.sample for view in self._views)
-            self._arrays = PoolArrays(*map(np.stack, zip(*samples, strict=True)))
+            self._arrays = PoolArrays(*map(np.concatenate, zip(*samples, strict=True)))
         return self._arrays
 
     def unasked(self) -> np.ndarray:
-        """Return which of the (v, n) windows can still be asked about."""
+        """Return which of the (views, WINDOWS_PER_VIEW) windows can still be asked about."""
         return np.stack([view.unasked for view in self._views])
 
     def window(self, row: int) -> tuple[PooledView, Box]:

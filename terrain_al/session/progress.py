@@ -11,10 +11,11 @@ from terrain_al.session.training import Training
 
 @dataclasses.dataclass(frozen=True)
 class Progress:
-    """The rules for "new terrain" and "enough", tuned on the scenes of docs/results.md."""
+    """The rules for "new terrain" and "enough"."""
 
     recent_views: int = 7
-    new_terrain: float = 1.85  # How far a frame's summary may lie from the labelled ones.
+    # How far a frame's summary may lie from the labelled ones; `benchmarks.tune` prints the range.
+    new_terrain: float = 0.13
     last_answers: int = 10
     least_answers: int = 30
     settled: float = 0.02  # The share of the pool whose verdict the last answers may have changed.
@@ -34,8 +35,5 @@ class Progress:
         if len(training.doubts) < self.least_answers:
             return False
         earlier = training.model_before(self.last_answers)
-        now, then = (
-            model.decide(pool.descriptors[:, ::4], pool.summaries) > 0
-            for model in (training.model, earlier)
-        )
+        now, then = (model.decide(pool.descriptors[::4]) > 0 for model in (training.model, earlier))
         return earlier.ready and bool(np.mean(now != then) < self.settled)

@@ -4,108 +4,105 @@ import dataclasses
 
 import numpy as np
 
-from terrain_al.features.describer import Examples
-from terrain_al.learning.distances import gaussian
-from terrain_al.learning.selectors import LANDMARKS, make_selector
+from terrain_al.classes import GROUND, OBSTACLE
+from terrain_al.learning.selectors import LANDMARKS, select
+from terrain_al.model.trainer import Trainer
 from terrain_al.session.config import Config
 from terrain_al.session.pool import PoolArrays
 from terrain_al.session.training import Training
 
 
 @dataclasses.dataclass(frozen=True)
-class Asking:
-    """How questions are chosen. The defaults were tuned on the scenes of docs/results.md.
+class Situation:
+    """What a choice of questions depends on, besides the pool."""
 
-    As in the D-optimal design of a logistic model, a window weighs less far from the boundary. It
-    also weighs less where the pool is sparse, where it straddles an edge, and in frames of a kind
-    that has many labels already. Each of those four is off at 0.
+    config: Config
+    trainer: Trainer
+    training: Training
+    waiting: np.ndarray  # The (n, d) descriptors of the open questions.
+
+
+@dataclasses.dataclass(frozen=True)
+class Asking:
+    """How questions are chosen. `benchmarks.tune` fits the first three numbers.
+
+    As in the D-optimal design of a logistic model, a window weighs less the farther it is from the
+    boundary. It also weighs less if it straddles an edge, since it then cannot be answered.
     """
 
-    sigma: float | None = 0.5  # The width of a Gaussian design, the SVM's being 1.
-    landmarks: int = 48
-    graph_size: int | None = 256  # The neighbourhood term is estimated on this many windows.
     boundary: float = 3.0
-    density: float = 0.35
-    clarity: float = 0.4
-    scarcity: float = 1.0
-    scarcity_width: float = 2.2
-    reorders: bool = True  # Whether open questions are put in order again after each answer.
+    clarity: float = 0.8
+    sigma: float | None = 1.1  # The width of a Gaussian design, the SVM's being 1.
+    # These three bound the time of a choice.
+    shortlist: int | None = 192  # The design chooses among this many windows, drawn by weight.
+    landmarks: int = 32
+    graph_size: int | None = 48
 
     @classmethod
     def plain(cls) -> 'Asking':
         """Return the selectors as their papers have them."""
-        weights = dict.fromkeys(('boundary', 'density', 'clarity', 'scarcity'), 0.0)
-        return cls(None, LANDMARKS, None, **weights, reorders=False)  # type: ignore[arg-type]
+        return cls(0.0, 0.0, None, None, LANDMARKS, None)
 
-    def chooser(self, config: Config, scale: np.ndarray, pool: PoolArrays) -> 'Chooser':
-        """Return the chooser for a pool as it stands. `scale` weighs the features."""
-        return Chooser(self, config, scale, pool)
+    def pick(self, count: int, pool: PoolArrays, allowed: np.ndarray, now: Situation) -> np.ndarray:
+        """Return up to `count` allowed rows of the pool. Open questions count as answered."""
+        decision = now.training.model.decide(pool.descriptors)
+        weights = self._weights(pool.descriptors, decision, now) / (1 + pool.contrast) ** (
+            2 * self.clarity
+        )
+        rows, asked = (
+            np.flatnonzero(allowed),
+            np.vstack([now.training.examples.descriptors, now.waiting]),
+        )
+        rng = np.random.default_rng([now.config.seed, len(asked)])
+        if self.shortlist and len(rows) > (size := max(self.shortlist, count)):
+            luck = rng.standard_exponential(len(rows), np.float32) / weights[rows]
+            rows = rows[np.argpartition(luck, size)[:size]]
+        return rows[
+            self._select(count, pool.descriptors[rows], decision[rows], weights[rows], asked, now)
+        ]
 
+    def order(self, now: Situation) -> np.ndarray:
+        """Return the indices of the open questions, best first."""
+        if not (self.boundary and len(now.waiting)):  # No answer has changed their worth.
+            return np.arange(len(now.waiting))
+        decision, asked = now.training.model.decide(now.waiting), now.training.examples.descriptors
+        weights = self._weights(now.waiting, decision, now)
+        return self._select(len(weights), now.waiting, decision, weights, asked, now)
 
-class Chooser:
-    """Chooses from one state of the pool, for as many sets of labels as come."""
-
-    def __init__(self, asking: Asking, config: Config, scale: np.ndarray, pool: PoolArrays) -> None:
-        self._asking, self._scale, self._pool = asking, scale, pool
-        points = pool.descriptors.reshape(-1, len(scale)) * scale
-        self._selector = make_selector(
+    def _select(
+        self,
+        count: int,
+        descriptors: np.ndarray,
+        decision: np.ndarray,
+        weights: np.ndarray,
+        asked: np.ndarray,
+        now: Situation,
+    ) -> np.ndarray:
+        config, model, scale = now.config, now.training.model, now.trainer.scale
+        return select(
             config.selector,
+            descriptors * scale,
+            count,
+            labelled=asked * scale,
+            decision=decision if model.ready else None,
+            weights=weights,
+            labelled_weights=self._nearness(model.decide(asked)),
             n_neighbors=config.n_neighbors,
             lambda1=config.lambda1,
             lambda2=config.lambda2,
             kernel=config.kernel,
-            sigma=asking.sigma,
-            n_components=asking.landmarks,
-            graph_size=asking.graph_size,
-            random_state=config.seed,
-        ).prepare(points)
-        contrast = pool.contrast.ravel()
-        self._worth = (2 / (1 + contrast / (np.median(contrast) + 1e-6))) ** asking.clarity
-        if asking.density:
-            some = np.random.default_rng(config.seed).choice(points, asking.landmarks)
-            density = gaussian(points, some, (asking.sigma or 1) / 2**0.5).sum(1)
-            self._worth *= (density / density.mean()) ** asking.density
-
-    def pick(
-        self, count: int, allowed: np.ndarray, training: Training, waiting: Examples
-    ) -> np.ndarray:
-        """Return up to `count` allowed rows of the pool. Open questions count as answered."""
-        pool, model = self._pool, training.model
-        decision = model.decide(pool.descriptors, pool.summaries)
-        weights = self._nearness(decision) * self._scarcity(pool.summaries, training)[:, None]
-        asked = Examples(*map(np.concatenate, zip(training.examples, waiting, strict=True)))
-        return self._selector.pick(
-            count,
-            allowed=allowed,
-            weights=self._worth * weights.ravel(),
-            labelled=asked.descriptors * self._scale,
-            labelled_weights=self._weights(asked, training),
-            decision=decision.ravel() if model.ready else None,
+            sigma=self.sigma,
+            n_components=self.landmarks,
+            graph_size=self.graph_size,
+            random_state=np.random.default_rng([config.seed, len(asked), 1]),
         )
 
-    def order(self, training: Training, waiting: Examples) -> np.ndarray:
-        """Return the indices of the open questions, best first."""
-        if not self._asking.reorders:
-            return np.arange(len(waiting.descriptors))
-        return self._selector.rank(
-            waiting.descriptors * self._scale,
-            weights=self._weights(waiting, training) * self._scarcity(waiting.summaries, training),
-            labelled=training.examples.descriptors * self._scale,
-            labelled_weights=self._weights(training.examples, training),
-        )
-
-    def _weights(self, windows: Examples, training: Training) -> np.ndarray:
-        decision = training.model.decide(windows.descriptors[:, None], windows.summaries)
-        return self._nearness(decision[:, 0])
+    def _weights(self, descriptors: np.ndarray, decision: np.ndarray, now: Situation) -> np.ndarray:
+        if now.training.model.ready:
+            return self._nearness(decision)
+        # There is no mask until both classes have a label, so look for the one that is missing.
+        lacking = int(OBSTACLE in now.training.values) - int(GROUND in now.training.values)
+        return 1.02 + np.tanh(self.boundary * lacking * now.trainer.guess(descriptors))
 
     def _nearness(self, decision: np.ndarray) -> np.ndarray:
-        return np.cosh(np.clip(self._asking.boundary * decision, -10, 10)) ** -2
-
-    def _scarcity(self, summaries: np.ndarray, training: Training) -> np.ndarray:
-        """Return how short of labels each frame's kind of terrain is; 1 for the pool's average."""
-        labelled, asking = training.examples.summaries, self._asking
-        these, pooled = (
-            (1 + gaussian(frames, labelled, asking.scarcity_width).sum(1)) ** -asking.scarcity
-            for frames in (summaries, self._pool.summaries)
-        )
-        return these / pooled.mean()
+        return 1 / np.square(np.cosh(np.clip(self.boundary * decision, -10, 10)))

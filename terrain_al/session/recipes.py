@@ -2,8 +2,8 @@
 
 import dataclasses
 
+from terrain_al.model.default import DefaultTrainer
 from terrain_al.model.linear import LinearTrainer
-from terrain_al.model.segmenter import SegmenterTrainer
 from terrain_al.model.trainer import Trainer
 from terrain_al.session.progress import Progress
 from terrain_al.session.questions import Asking
@@ -20,6 +20,6 @@ class Recipe:
 
 
 RECIPES = {
-    'default': Recipe(SegmenterTrainer(), Asking(), drivable=True),
+    'default': Recipe(DefaultTrainer(), Asking(), drivable=True),
     'paper': Recipe(LinearTrainer(), Asking.plain(), drivable=False),
 }

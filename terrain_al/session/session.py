@@ -204,7 +204,7 @@ class Session:
             self._store.set_meta(frozen=False, config=dataclasses.asdict(self.config))
         elif not self.model.ready:
             raise InputError('there is no model to freeze: teach both ground and an obstacle first')
-        else:
+        elif self._outdated or not self.frozen:
             self._store.set_meta(frozen=True, model=self._learner.fingerprint())
             self._learner.save_examples()
         self._outdated = False

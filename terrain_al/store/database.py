@@ -12,7 +12,7 @@ from typing import Any
 
 from terrain_al.errors import InputError, StoreError
 from terrain_al.store import schema
-from terrain_al.store.lock import Lock
+from terrain_al.store.lock import Lock, file_state
 from terrain_al.store.records import Contents
 from terrain_al.store.shots import key_of
 
@@ -33,6 +33,7 @@ class Database:
         self._made = False  # Until there is room for a new file, the session is empty.
         self._lock: Lock | None = None
         self._left_as: tuple[object, ...] = ()
+        self._opened_as: tuple[int, ...] = ()
         self._resources = contextlib.ExitStack()
         self.close = weakref.finalize(self, self._resources.close)
         try:
@@ -96,6 +97,7 @@ class Database:
                 pass  # On a read-only disk it can still give masks.
         if path and (self._read_only or (os.path.exists(path) and path.stat().st_size)):
             with self._explained('cannot open'):
+                self._opened_as = file_state(path)
                 self._load()
         if not self._made:
             with contextlib.suppress(StoreError), self.transaction():
@@ -116,8 +118,8 @@ class Database:
             raise StoreError(f'{_NOT_SAVED}: {self.path} was opened read-only')
         if self.path and not self._lock:
             self._hold(self.path)
-            if self._made or self.path.stat().st_size:
-                self._left_as = ()  # Without the lock, anything may have happened to it.
+            if self.path.stat().st_size and file_state(self.path) != self._opened_as:
+                self._left_as = ()  # Something wrote it before the lock could be had.
         self._check_unchanged(_NOT_SAVED)
         return self._sql
 

@@ -9,7 +9,16 @@ from terrain_al.errors import StoreError
 
 # A lock on the first byte, which SQLite never locks. On NFS `flock` would cover SQLite's bytes too.
 _FIRST_BYTE = struct.pack('hhqqq', fcntl.F_WRLCK, os.SEEK_SET, 0, 1, 0)
-_HEADER = 100  # Bytes. They hold SQLite's count of commits.
+_HEADER = 100  # Bytes. They hold SQLite's count of commits, which is finer than the time.
+
+
+def file_state(path: Path) -> tuple[int, ...]:
+    """Return a file's identity, size and time of writing; nothing if it is gone."""
+    try:
+        now = os.stat(path)
+    except FileNotFoundError:
+        return ()
+    return now.st_ino, now.st_size, now.st_mtime_ns
 
 
 class Lock:
@@ -29,12 +38,7 @@ class Lock:
 
     def state(self) -> tuple[object, ...]:
         """Return something that changes whenever the file is written, replaced or removed."""
-        try:
-            now = os.stat(self._path)
-        except FileNotFoundError:
-            return ()
-        header = os.pread(self._file.fileno(), _HEADER, 0)
-        return now.st_ino, now.st_size, now.st_mtime_ns, header
+        return file_state(self._path), os.pread(self._file.fileno(), _HEADER, 0)
 
     def close(self) -> None:
         """Let other writers have the file."""

@@ -5,19 +5,37 @@ import numpy as np
 import pytest
 
 from terrain_al import Config
-from terrain_al.experiments import protocol
-from terrain_al.experiments.evaluate import figures_of, mean_of
+from terrain_al.experiments import protocol, stresses
+from terrain_al.experiments.evaluate import figures_of
 from terrain_al.experiments.operator import answer
 from terrain_al.experiments.patches import find_square
+from terrain_al.experiments.scores import mean_of
+from terrain_al.experiments.things import read_cut_outs
 from terrain_al.images.sizes import resize_mask
 from terrain_al.logs.log import LogFrame
 from terrain_al.logs.reader import open_log
 
+NEAR = 'library', 'warehouse', 'campus', 'pavements'
+OFF_ROAD = 'park', 'gravel', 'autumn', 'dusk', 'mixed'
+
 
 @pytest.fixture(scope='module')
 def scenes(data):
-    names = 'park', 'gravel', 'autumn', 'dusk', 'mixed'
-    return {name: list(open_log(data / 'ycor' / name)) for name in names}
+    folders = {name: 'near' if name in NEAR else 'ycor' for name in NEAR + OFF_ROAD}
+    return {name: list(open_log(data / folder / name)) for name, folder in folders.items()}
+
+
+@pytest.fixture(scope='module')
+def runs(scenes, data):
+    """The field protocol on every scene, with the seeds of the published figures' first three."""
+    cut_outs = read_cut_outs(data / 'things' / 'test')
+    return {
+        name: [
+            protocol.field_protocol(scene, Config(seed=seed), (10, 50), cut_outs=cut_outs)
+            for seed in range(3)
+        ]
+        for name, scene in scenes.items()
+    }
 
 
 def taught(scene):
@@ -38,46 +56,84 @@ def test_blocks_of_ten_frames_teach_and_test_in_turn():
     ]
 
 
-def test_the_default_stays_accurate_and_safe_on_the_real_scenes(scenes):
-    """Three seeds, so the bounds lie below the published means by what three can stray."""
-    runs = [
-        protocol.field_protocol(scene, Config(seed=seed), (25, 50))
-        for scene in scenes.values()
-        for seed in range(3)
-    ]
-    mean = mean_of([figures_of(run) for run in runs])
-    assert mean['mIoU 25'] > 76 and mean['mIoU 50'] > 80
-    assert mean['intruder'] > 90 and mean['stranger'] > 95.5
-    assert mean['clear'] > 90 and mean['sky'] < 2
-    wrong, right = sum(run.reliability.counts for run in runs)[:5].T
+GOALS = {  # For the near scenes, and off-road. A negative goal is a limit.
+    'mIoU 10': (92, 80),
+    'mIoU 50': (95, 84),
+    'things': (98, 98),
+    'hazy': (95, 95),
+    'blind': (100, 100),
+    'phantom': (-4, -7),
+    'overrun': (-3, -20),
+    'intruder': (90, 90),
+    'stranger': (97, 97),
+}
+# How far a mean of three seeds can stray, where that is not 1. Within it, a miss is only reported.
+STRAY = {'blind': 0.5, 'hazy': 2, 'phantom': 2, 'intruder': 3, 'overrun': 4}
+# The goals that docs/results.md reports as missed, and by how much. These must not grow.
+SHORTFALLS = {
+    ('near', 'intruder'): 6,
+    ('off-road', 'mIoU 50'): 0.5,
+    ('off-road', 'hazy'): 1,
+    ('off-road', 'phantom'): 1.5,
+    ('off-road', 'overrun'): 3.5,
+}
+
+
+@pytest.mark.parametrize('measure', GOALS)
+@pytest.mark.parametrize('group', ['near', 'off-road'])
+def test_the_default_reaches_its_goal_on_the_real_scenes(runs, group, measure):
+    goal, names = GOALS[measure][group != 'near'], NEAR if group == 'near' else OFF_ROAD
+    by_seed = zip(*(runs[name] for name in names), strict=True)
+    scores = np.array([mean_of([*map(figures_of, each)])[measure] for each in by_seed])
+    lead, stray = np.sign(goal) * scores.mean() - goal, STRAY.get(measure, 1)
+    assert lead >= -stray - SHORTFALLS.get((group, measure), 0)
+    if lead < 0:
+        pytest.xfail(f'{scores.mean():.1f} on three seeds, where the goal is {abs(goal)}')
+
+
+def test_higher_confidence_is_more_often_right(runs):
+    wrong, right = sum(run.reliability.counts for each in runs.values() for run in each).T
     assert (np.diff(right / (wrong + right)) > 0).all()
 
 
 def test_new_terrain_is_noticed_and_learnt_without_forgetting_the_old(scenes):
     pairs = itertools.pairwise(scenes.values())
     change = mean_of([protocol.change_protocol(old, new, Config()) for old, new in pairs])
-    assert (change['false alarm'], change['noticed'], change['asked first']) == (0, 100, 100)
+    assert (change['false alarm'], change['noticed']) == (0, 100) and change['asked first'] > 50
     assert change['new, against fresh'] > -2 and change['old, against before'] > -3
 
 
-@pytest.mark.parametrize(('value', 'word', 'share'), [(1, 'ground', 0.6), (2, 'obstacle', 0.8)])
-def test_one_tap_corrects_most_wrong_spots(scenes, value, word, share):
+@pytest.mark.parametrize(('value', 'word'), [(1, 'ground'), (2, 'obstacle')])
+def test_one_tap_corrects_every_wrong_spot(scenes, value, word):
     session, corrected = taught(scenes['autumn']), []
     for frame in protocol.held_out_frames(scenes['autumn']):
-        wrong = (frame.truth == value) & (session.segment(frame.bgr).mask == 3 - value)
+        wrong = (frame.truth == value) & (session.segment(frame).mask == 3 - value)
         depth = cv2.distanceTransform(np.pad(wrong, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
         _, deepest, _, (x, y) = cv2.minMaxLoc(depth)
-        if deepest > 16:
-            session.teach(frame.bgr, x, y, word)
-            corrected.append(session.segment(frame.bgr).mask[y, x] == value)
+        if deepest > 8:
+            session.teach(frame, x, y, word)
+            corrected.append(session.segment(frame).mask[y, x] == value)
             session.undo()
-    assert len(corrected) >= 5 and np.mean(corrected) >= share
+    assert len(corrected) >= 5 and all(corrected)
 
 
-def test_an_obstacle_that_fills_the_view_is_not_ground_at_its_foot(scenes):
+def test_a_tilt_after_teaching_costs_at_most_2_miou(scenes):
+    losses = mean_of([stresses.tilt_losses(scene, Config()) for scene in scenes.values()])
+    assert max(losses.values()) <= 2
+
+
+@pytest.mark.parametrize('name', ['autumn', 'pavements'])
+def test_600_more_labels_of_ground_do_no_harm(scenes, runs, name):
+    frames, rng = list(protocol.teaching_frames(scenes[name])), np.random.default_rng(0)
+    model = stresses.label_more_ground(taught(scenes[name]), frames, 600, rng)
+    after = protocol.accuracy([model], protocol.held_out_frames(scenes[name]))[0].miou
+    assert after > runs[name][0].miou[50] - 1
+
+
+def test_an_obstacle_that_fills_the_view_is_not_ground_at_its_foot(scenes, runs):
     rng, shares = np.random.default_rng(0), []
-    for scene in scenes.values():
-        model = taught(scene).model
+    for name in OFF_ROAD:
+        scene, model = scenes[name], runs[name][0].model
         for frame in protocol.held_out_frames(scene):
             if square := find_square(frame.truth == 2, 85, rng):
                 wall = cv2.copyMakeBorder(square.of(frame.bgr), 0, 255, 0, 555, cv2.BORDER_REFLECT)

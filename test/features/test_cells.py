@@ -3,56 +3,46 @@ import numpy as np
 import pytest
 from support.scene import scene
 
-from terrain_al.features.cells import FEATURES, SPREAD, describe, grid_shape
+from terrain_al.features.cells import NAMES, Cells
+from terrain_al.frame import Frame
+from terrain_al.images.windows import Box
 
 BGR = scene()[0][0]
-NAMES = list(FEATURES)
 
 
-@pytest.mark.parametrize(
-    ('shape', 'grid'),
-    [
-        ((32, 32), (40, 40)),
-        ((32, 256), (10, 80)),
-        ((256, 32), (320, 40)),
-        ((121, 161), (30, 40)),
-        ((375, 1242), (21, 70)),
-        ((2160, 3840), (22, 40)),
-    ],
-)
+def describe(bgr):
+    return Cells().describe(Frame(bgr))
+
+
+@pytest.mark.parametrize('shape', [(32, 32), (32, 256), (256, 32), (375, 1242), (2160, 3840)])
 @pytest.mark.parametrize('level', [0, 255])
-def test_every_cell_of_a_flat_frame_of_any_shape_has_finite_features(shape, grid, level):
-    cells = describe(np.full((*shape, 3), level, np.uint8))
-    assert cells.shape == (len(FEATURES), *grid)
-    assert cells.dtype == np.float32 and np.isfinite(cells).all()
-
-
-def test_a_frame_scaled_to_its_grid_keeps_that_grid():
-    for height in range(80, 700):
-        rows, columns = grid_shape((height, 640))
-        assert grid_shape((8 * rows, 8 * columns)) == (rows, columns)
+def test_every_cell_of_a_flat_frame_of_any_shape_has_finite_features_and_a_window(shape, level):
+    planes = describe(np.full((*shape, 3), level, np.uint8)).planes
+    assert planes.shape == (len(NAMES), 28, 40)
+    assert planes.dtype == np.float32 and np.isfinite(planes).all()
+    boxes = Cells().boxes(shape)
+    assert len(boxes) == 28 * 40 and boxes.min() >= 0
+    assert ((boxes[:, :2] + boxes[:, 2:]) <= shape[::-1]).all()
 
 
 def test_the_histogram_counts_a_cells_pixels_in_each_bin():
-    bgr = np.full((240, 320, 3), 100, np.uint8)
+    bgr = np.full((224, 320, 3), 100, np.uint8)
     bgr[:8, :2] = 100, 100, 200
     bgr[:8, 2:6] = 200, 100, 100
-    cell = dict(zip(NAMES, describe(bgr)[:, 0, 0], strict=True))
-    shares = [cell[f'{name} bin'] for name in ('red', 'blue', 'yellow', 'green', 'dark')]
+    grid = describe(bgr)
+    shares = [grid[f'{name} bin'][0, 0] for name in ('red', 'blue', 'yellow', 'green', 'dark')]
     assert shares == pytest.approx([0.25, 0.5, 0.25, 0, 0], abs=0.01)
 
 
-def test_upright_and_level_stripes_have_opposite_grain():
-    upright = np.tile(np.uint8([60, 60, 60, 180, 180, 180]), (320, 54))[:, :320]
-    grains = [describe(np.dstack([p] * 3))[NAMES.index('grain')] for p in (upright, upright.T)]
-    assert grains[0].min() > 0.5 and grains[1].max() < -0.5
+def test_a_tint_over_the_whole_frame_moves_the_hue_and_not_the_relative_colour():
+    before, after = describe(BGR), describe(cv2.transform(BGR, np.diag([0.7, 1, 1])))
+    change = {name: abs(after[name] - before[name]).mean() for name in ('blue', 'relative blue')}
+    assert change['blue'] > 5 * change['relative blue']
 
 
-def test_half_the_light_changes_little_but_the_light_itself():
-    change = abs(describe(BGR // 2) - describe(BGR)).mean((1, 2)) / SPREAD
-    assert change[0] > 1 and change[1:].max() < 0.3
-
-
-def test_a_larger_frame_of_the_same_view_has_the_same_descriptors():
-    large = cv2.resize(BGR, (1280, 960), interpolation=cv2.INTER_NEAREST)
-    assert describe(large) == pytest.approx(describe(BGR))
+def test_a_labels_features_are_those_of_its_cell_or_lie_between_two():
+    picture = cv2.resize(BGR, (320, 224))
+    planes = describe(picture).planes
+    on, between = Cells().examples(picture, [Box(80, 160, 8, 8), Box(84, 160, 8, 8)]).descriptors
+    assert on == pytest.approx(planes[:, 20, 10], abs=1e-5)
+    assert between == pytest.approx(planes[:, 20, 10:12].mean(1), abs=1e-5)

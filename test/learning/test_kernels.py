@@ -5,7 +5,7 @@ from support import literal
 from support.pools import pools, quick
 
 from terrain_al import InputError
-from terrain_al.learning.kernels import Kernel, nystroem, typical_distance
+from terrain_al.learning.kernels import Kernel, kernel_rows, typical_distance
 
 
 @pytest.mark.parametrize('name', ['gaussian', 'polynomial', 'sigmoid'])
@@ -14,7 +14,7 @@ from terrain_al.learning.kernels import Kernel, nystroem, typical_distance
 def test_exact_rows_multiply_to_the_absolute_kernel_matrix(name, X):
     kernel, K = Kernel(name, 1.5, 3, -0.5), literal.kernel(name, X, X, 1.5, 3, -0.5)
     np.testing.assert_allclose(kernel(X, X), K, atol=1e-9)
-    rows = nystroem(kernel, X)(X)
+    rows = kernel_rows(kernel, X, X)
     absolute = rows @ rows.T
     np.testing.assert_allclose(absolute @ absolute, K @ K, atol=1e-9 * np.abs(K).max() ** 2)
 

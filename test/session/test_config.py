@@ -1,3 +1,6 @@
+import dataclasses
+
+import numpy as np
 import pytest
 from support.scene import miou, scene, shown
 
@@ -5,7 +8,7 @@ from terrain_al import Config, InputError, Session
 from terrain_al.experiments.operator import answer
 from terrain_al.learning.names import KERNELS, SELECTORS
 
-SMALL = Config(pool_size=400)
+SMALL = Config(pool_size=400, lambda1=1.0)  # Enough for each graph term to change the picks.
 
 
 def test_the_paper_preset_has_the_papers_values_and_takes_changes():
@@ -35,9 +38,10 @@ def test_a_bad_setting_is_named(preset, changes, cause):
     ids=lambda changes: '-'.join(changes.values()),
 )
 def test_every_method_can_be_chosen_and_gives_a_model_of_its_own(changes):
-    config = Config(pool_size=400, **changes)
-    score, usual = (miou(answer(shown(Session(config=c)), 25)) for c in (config, SMALL))
-    assert score > miou(Session().model) and (score == usual) == (config == SMALL)
+    config = dataclasses.replace(SMALL, **changes)
+    model, usual = (answer(shown(Session(config=c)), 25) for c in (config, SMALL))
+    same = all(np.array_equal(model.segment(b).score, usual.segment(b).score) for b, _ in scene())
+    assert miou(model) > 80 and same == (config == SMALL)
 
 
 @pytest.mark.parametrize('projection', ['none', 'lsbfe', 'bfe'])

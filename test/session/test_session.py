@@ -52,7 +52,7 @@ def test_segmenting_and_observing_leave_the_model_as_it_is(session):
     model, queries = answer(session, 10), session.queries()
     session.segment(BGR)
     assert session.queries() == queries
-    session.observe(BGR[::-1])
+    session.observe(BGR[:, ::-1])
     assert session.model is model
 
 
@@ -60,7 +60,7 @@ def test_segmenting_and_observing_leave_the_model_as_it_is(session):
 @pytest.mark.parametrize('preset', ['default', 'paper'])
 def test_questions_and_masks_fit_a_frame_of_any_size(size, preset):
     session, bgr = Session(config=Config.from_preset(preset)), cv2.resize(BGR, size)
-    assert [session.observe(bgr), session.observe(bgr[::-1])] == [0, 1]
+    assert [session.observe(bgr), session.observe(bgr[:, ::-1])] == [0, 1]
     for word in 'ground', 'obstacle':
         for query in session.queries():
             assert 0 <= query.x <= size[0] - query.width and 0 <= query.y <= size[1] - query.height

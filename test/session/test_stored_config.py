@@ -60,7 +60,7 @@ def test_a_frozen_model_refuses_every_setting_that_would_change_it(taught, chang
 
 def test_an_upgrade_that_changes_a_frozen_model_keeps_the_labels_and_asks_for_a_check(taught):
     usual = RECIPES['default']
-    upgraded = dataclasses.replace(usual, trainer=dataclasses.replace(usual.trainer, jury=21))
+    upgraded = dataclasses.replace(usual, trainer=dataclasses.replace(usual.trainer, cost=0.0111))
     with Session(taught) as session:
         session.freeze()
     with Session(taught, recipe=upgraded) as session:

@@ -1,3 +1,5 @@
+import contextlib
+import errno
 import itertools
 import os
 import random
@@ -6,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -202,6 +205,24 @@ def test_a_file_changed_under_the_session_takes_no_answer_and_is_not_harmed(taug
                 call()
         assert 'not being saved' in session.write_error and session.segment(BGR).mask.any()
     assert not taught.exists() or taught.read_bytes() == restored
+
+
+@pytest.mark.parametrize('changed', [False, True])
+def test_a_file_that_could_not_be_held_is_written_later_unless_it_changed(taught, changed):
+    with mock.patch('os.open', side_effect=OSError(errno.EROFS, 'Read-only file system')):
+        session = Session(taught)
+        with pytest.raises(StoreError, match='Read-only'):
+            session.undo()
+    with session:
+        if changed:
+            execute(taught, 'UPDATE steps SET undone = 1')
+        with (
+            pytest.raises(StoreError, match='another program')
+            if changed
+            else contextlib.nullcontext()
+        ):
+            session.undo()
+        assert len(session.labels()) == LABELS - (not changed)
 
 
 def test_the_lock_is_a_write_lock_on_a_byte_that_sqlite_leaves_alone(taught):

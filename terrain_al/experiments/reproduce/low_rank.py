@@ -8,7 +8,7 @@ from terrain_al.experiments.reproduce import reporting
 from terrain_al.experiments.reproduce.reporting import Results, Run
 from terrain_al.learning.designs import NPDOD
 from terrain_al.learning.graph import reconstruction_penalty, reconstruction_weights
-from terrain_al.learning.kernels import Kernel, nystroem, typical_distance
+from terrain_al.learning.kernels import Kernel, kernel_rows, typical_distance
 
 _LANDMARKS = (16, 32, 64, 128, 256, 512)
 _PICKS = 100
@@ -18,7 +18,7 @@ _SHARED, _REACHED = 'Exact picks found, %', 'Exact rise in log det reached, %'
 def run(X: np.ndarray, seed: int) -> Run:
     """Judge each low-rank form's picks by the exact form's own objective, equation 26."""
     design = NPDOD(kernel='gaussian', random_state=seed)
-    rows = nystroem(Kernel('gaussian', typical_distance(X)), X)(X)
+    rows = kernel_rows(Kernel('gaussian', typical_distance(X)), X, X)
     prior = design.lambda1 * reconstruction_penalty(
         rows, reconstruction_weights(X, design.n_neighbors)
     )

@@ -1,0 +1,89 @@
+"""Checks that can take ground away from the SVM, but never add any.
+
+A few labels say nothing about what they do not resemble. A person who was never labelled must not
+become ground because the floor around them is, and neither must a new kind of surface.
+"""
+
+import dataclasses
+
+import cv2
+import numpy as np
+
+from terrain_al.features.cells import THING, emptiness
+from terrain_al.features.describer import FeatureGrid
+from terrain_al.learning.distances import far_apart, nearest_distance
+from terrain_al.model.metric import Metric
+
+
+@dataclasses.dataclass(frozen=True)
+class ThingGuard:
+    """What the network takes for a standing thing is an obstacle, unless a label vouches for it.
+
+    On ground that the network has never seen, it may see things everywhere. A label of ground
+    there vouches for the cells that closely match it, in colour above all, and for no others.
+    """
+
+    threshold: float = -0.1  # The network's opinion, from -1 to 1, above which it sees a thing.
+    legs: float = 1.0  # How much a sure thing raises the opinion below it,
+    reach: int = 6  # and over how many rows of the fine plane.
+    radius: float = 0.4
+    metric: Metric = Metric(opinions=0.2, embedding=0.5, hue=0.05, colour=0.3, histogram=0.8)
+    most_vouchers: int = 32
+
+    def vouchers(self, ground: np.ndarray) -> np.ndarray:
+        """Return, scaled, those of the (n, d) labels of ground that it would have overruled."""
+        points = ground[ground[:, THING] > self.threshold] * self.metric.scale
+        return points[far_apart(points, self.most_vouchers)]
+
+    def vouched(self, descriptors: np.ndarray, vouchers: np.ndarray) -> np.ndarray:
+        """Return a value from -1 up for (n, d) cells, positive where a label vouches."""
+        if not len(vouchers):
+            return np.full(len(descriptors), -1, np.float32)
+        distance = nearest_distance(descriptors * self.metric.scale, vouchers)
+        return np.maximum(1 - distance / self.radius, -1)
+
+    def completed(self, thing: np.ndarray, path: np.ndarray) -> np.ndarray:
+        """Return the plane of the network's opinion, raised below what is surely a thing.
+
+        A body stands on something, so a faint trace of legs under it is believed on rough ground,
+        which hides them. On a floor, such a trace is a reflection.
+        """
+        above = cv2.dilate(thing, np.ones((self.reach, 3), np.uint8), anchor=(1, self.reach - 1))
+        paved = cv2.dilate(path, np.ones((self.reach, 1), np.uint8), anchor=(0, 0)).clip(0, 1)
+        # A trace counts only if it goes on below, or every foot would be moved down.
+        trace = cv2.erode(thing, np.ones((2, 1), np.uint8), anchor=(0, 0))
+        return np.maximum(thing, trace + self.legs * (2 * above).clip(0, 1) * (1 - paved))
+
+    def clearance(self, thing: np.ndarray, vouched: np.ndarray) -> np.ndarray:
+        """Return values that are negative on things, from the network's opinion and `vouched`."""
+        return np.maximum(self.threshold - thing, vouched)
+
+
+@dataclasses.dataclass(frozen=True)
+class Familiarity:
+    """Ground must resemble some label of ground."""
+
+    radius: float = 0.25  # Farther than this from all of them, a cell needs more evidence.
+    slack: float = 2.0  # Added to it, over their number: the first few cannot cover all the ground.
+    slope: float = 3.0  # How much more evidence, per unit of distance.
+    # Colours relative to the frame count little: they jump when another ground fills most of it.
+    metric: Metric = Metric(opinions=0.3, embedding=1.0, hue=0.08, colour=0.06, histogram=0.15)
+
+    def penalty(self, descriptors: np.ndarray, known: np.ndarray) -> np.ndarray:
+        """Return what to subtract from the decision on (n, d) cells, given scaled known ground."""
+        distance = nearest_distance(descriptors * self.metric.scale, known)
+        return self.slope * np.maximum(distance - (self.radius + self.slack / len(known)), 0)
+
+
+@dataclasses.dataclass(frozen=True)
+class Trust:
+    """A frame that the network half suspects of showing nothing must resemble a labelled one."""
+
+    most_void: float = -0.88  # Nine in ten real frames have a mean opinion below this.
+    radius: float = 0.2  # Between the summaries of two frames.
+
+    def refuses(self, grid: FeatureGrid, summaries: np.ndarray) -> bool:
+        """Tell whether to refuse a frame, given the summaries of the labelled ones."""
+        if emptiness(grid) <= self.most_void:
+            return False
+        return bool(nearest_distance(grid.summary[None], summaries)[0] > self.radius)

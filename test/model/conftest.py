@@ -1,0 +1,1 @@
+from support.scene import taught  # noqa: F401
