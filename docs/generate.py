@@ -5,12 +5,12 @@ import textwrap
 from pathlib import Path
 
 from terrain_al.ros.demo.settings import OperatorSettings, ReplaySettings
-from terrain_al.ros.node import SETTINGS
-from terrain_al.ros.parameters import fields
+from terrain_al.ros.parameters import declared
+from terrain_al.ros.settings import NODE_SETTINGS
 
 ROOT = Path(__file__).parent.parent
 TABLES = {
-    'terrain_node': SETTINGS,
+    'terrain_node': NODE_SETTINGS,
     'replay_node': [ReplaySettings],
     'operator_node': [OperatorSettings],
 }
@@ -22,10 +22,6 @@ PREAMBLE = """\
 /**/terrain_al:
   ros__parameters:
 """
-
-
-def parameters(kind):
-    return [(name, kind.declared()[field]) for name, field in fields(kind).items()]
 
 
 def literal(value):
@@ -40,9 +36,9 @@ def allowed(setting):
 
 def yaml():
     sections = []
-    for heading, kind in zip(HEADINGS, SETTINGS, strict=True):
+    for heading, kind in zip(HEADINGS, NODE_SETTINGS, strict=True):
         lines = [f'## {heading}']
-        for name, setting in parameters(kind):
+        for name, setting in declared(kind).items():
             limits = f' ({allowed(setting)})' if allowed(setting) else ''
             text = f'{setting.help.rstrip(".")}{limits}.'
             # ROS refuses a file that sets nothing, so one line stays in force.
@@ -59,7 +55,7 @@ def table(kinds):
         rows += [
             f'| `{name}` | {type(setting.default).__name__} | `{literal(setting.default)}` '
             f'| {allowed(setting)} | {setting.help.rstrip(".")} |'
-            for name, setting in parameters(kind)
+            for name, setting in declared(kind).items()
         ]
     return '\n'.join(rows)
 

@@ -18,7 +18,13 @@ REPLAY_PARAMETERS = ['log', 'topic', 'rate', 'loop']
 GLOBAL_TOPICS = ['/diagnostics', '/tf', '/tf_static']
 
 
+def arguments():
+    parameters = [*REPLAY_PARAMETERS, 'labels', *launching.NODE_PARAMETERS]
+    return launching.arguments(parameters, namespace=REPLAY_NAMESPACE)
+
+
 def nodes(context):
+    launching.refuse_misspelt(context, arguments())
     replay = launching.given(context, REPLAY_PARAMETERS)
     node = launching.given(context, launching.NODE_PARAMETERS)
     operator = launching.given(context, ['labels'])
@@ -54,10 +60,4 @@ def stop_on_failure(event, context):
 
 
 def generate_launch_description():
-    parameters = [*REPLAY_PARAMETERS, 'labels', *launching.NODE_PARAMETERS]
-    return LaunchDescription(
-        [
-            *launching.arguments(parameters, namespace=REPLAY_NAMESPACE),
-            OpaqueFunction(function=nodes),
-        ]
-    )
+    return LaunchDescription([*arguments(), OpaqueFunction(function=nodes)])

@@ -6,19 +6,22 @@ from launch.substitutions import LaunchConfiguration
 
 from terrain_al.ros import launching
 
-PARAMETERS = [*launching.NODE_PARAMETERS, 'image_transport', 'autostart', 'use_sim_time']
+INPUTS = {'image': "The camera's topic", 'camera_info': 'Its calibration; by default beside image'}
+
+
+def arguments():
+    inputs = [
+        DeclareLaunchArgument(n, default_value=n, description=text) for n, text in INPUTS.items()
+    ]
+    return [*inputs, *launching.arguments(launching.NODE_PARAMETERS, namespace='')]
 
 
 def nodes(context):
-    parameters = [launching.parameter_file(context), launching.given(context, PARAMETERS)]
-    return [launching.node('terrain_node', parameters, [('image', LaunchConfiguration('image'))])]
+    launching.refuse_misspelt(context, arguments())
+    given = launching.given(context, launching.NODE_PARAMETERS)
+    remappings = [(name, LaunchConfiguration(name)) for name in INPUTS]
+    return [launching.node('terrain_node', [launching.parameter_file(context), given], remappings)]
 
 
 def generate_launch_description():
-    return LaunchDescription(
-        [
-            DeclareLaunchArgument('image', default_value='image', description="The camera's topic"),
-            *launching.arguments(PARAMETERS, namespace=''),
-            OpaqueFunction(function=nodes),
-        ]
-    )
+    return LaunchDescription([*arguments(), OpaqueFunction(function=nodes)])

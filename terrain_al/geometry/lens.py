@@ -9,7 +9,10 @@ import numpy as np
 
 from terrain_al.errors import InputError
 
-_COEFFICIENTS = {'plumb_bob': (4, 5), 'rational_polynomial': (8, 12, 14), 'equidistant': (4,)}
+# OpenCV takes the first two as one model. Drivers pad any of them with zeros.
+_COEFFICIENTS = {'plumb_bob': 14, 'rational_polynomial': 14, 'equidistant': 4}
+_OFF_CENTRE = 0.15  # Of the width. No lens is mounted that far off, so such a K is another image's.
+_SHORTEST_FOCAL = 0.1  # Of the width: shorter than that of a fisheye that sees all round.
 _WIDEST = math.radians(85)  # Off the axis. Beyond it calibrations are guesswork.
 _KNOT = 8  # Pixels between rays that are solved for; the others are interpolated.
 
@@ -35,7 +38,8 @@ class Lens:
         numbers = (self.fx, self.fy, self.cx, self.cy, *self.distortion, *self.rectification)
         if not (np.isfinite(numbers).all() and self.fx > 0 and self.fy > 0):
             raise InputError('the camera is not calibrated: run camera_calibration')
-        if any(self.distortion) and len(self.distortion) not in _COEFFICIENTS.get(self.model, ()):
+        beyond = self.distortion[_COEFFICIENTS.get(self.model, 0) :]
+        if any(beyond) or (any(self.distortion) and len(self.distortion) < 4):
             raise InputError(
                 f'cannot use the distortion model {self.model!r:.40} with {len(self.distortion)} '
                 f'coefficients: calibrate as one of {", ".join(_COEFFICIENTS)}'
@@ -70,6 +74,13 @@ class Lens:
                 f'camera_info describes a {described[0]}x{described[1]} image, but the frames are '
                 f'{size[0]}x{size[1]}: calibrate at this size, or set its binning and roi'
             )
+        focal, centre = matrix[0, [0, 2]] / (info.width or size[0])
+        if focal < _SHORTEST_FOCAL or abs(centre - 0.5) > _OFF_CENTRE:
+            raise InputError(
+                f'the calibration cannot be that of a sensor {info.width} pixels wide, with a '
+                f'focal length of {matrix[0, 0]:.0f} and its centre at column {matrix[0, 2]:.0f}: '
+                'calibrate at this size, and give any binning or crop as binning and roi'
+            )
         return lens
 
     def rays(self, step: int = 1) -> np.ndarray:
@@ -95,7 +106,7 @@ class Lens:
         """Turn (n, 1, 2) distorted normalised points into (n, 3) unit rays."""
         ideal = again = seen
         if self.model == 'equidistant':
-            coefficients = np.array(self.distortion if any(self.distortion) else (0.0,) * 4)
+            coefficients = self._coefficients()
             ideal = cv2.fisheye.undistortPoints(seen, np.eye(3), coefficients)
             again = cv2.fisheye.distortPoints(ideal, np.eye(3), coefficients)
         elif any(self.distortion):
@@ -117,4 +128,8 @@ class Lens:
     def _distort(self, ideal: np.ndarray) -> np.ndarray:
         points = np.dstack([ideal, np.ones((len(ideal), 1))])
         still = np.zeros(3)
-        return cv2.projectPoints(points, still, still, np.eye(3), np.array(self.distortion))[0]
+        return cv2.projectPoints(points, still, still, np.eye(3), self._coefficients())[0]
+
+    def _coefficients(self) -> np.ndarray:
+        count = _COEFFICIENTS[self.model]
+        return np.array([*self.distortion, *[0.0] * count][:count])

@@ -74,7 +74,7 @@ def decode_image(msg: Any) -> np.ndarray:
 
 def decode_compressed(msg: Any) -> np.ndarray:
     """Return a CompressedImage as uint8 (height, width, 3) BGR."""
-    # The payload says how it is compressed; only `format` can say what one channel means.
+    # The payload says how it is compressed; only `format` can say what its channels mean.
     form = msg.format.lower()
     source = form.split(';')[0].strip()
     if 'compresseddepth' in form or source in _DEPTH:
@@ -82,7 +82,7 @@ def decode_compressed(msg: Any) -> np.ndarray:
     mosaic = _BAYER.get(source.rstrip('0123456789'))
     image = decode_picture(bytes(msg.data), deep_grey=source == 'mono16' or mosaic is not None)
     if image.ndim == 3:
-        return image
+        return cv2.cvtColor(image, cv2.COLOR_RGB2BGR) if 'compressed rgb' in form else image
     return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR if mosaic is None else mosaic)
 
 

@@ -31,7 +31,11 @@ def info_topic(node: Node) -> str:
     remapped = node.resolve_topic_name('camera_info')
     if remapped != node.resolve_topic_name('camera_info', only_expand=True):
         return remapped
-    return node.resolve_topic_name('image').rpartition('/')[0] + '/camera_info'
+    return _base_topic(node).rpartition('/')[0] + '/camera_info'
+
+
+def _base_topic(node: Node) -> str:
+    return node.resolve_topic_name('image').removesuffix('/compressed')
 
 
 class CameraInput:
@@ -46,7 +50,7 @@ class CameraInput:
         self._type = Image if transport == 'raw' else CompressedImage
         self.topic = node.resolve_topic_name('image')
         if transport == 'compressed':
-            self.topic = self.topic.removesuffix('/compressed') + '/compressed'
+            self.topic = _base_topic(node) + '/compressed'
         self._subscribe(ReliabilityPolicy.RELIABLE)
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._search = node.create_timer(_SEARCH_PERIOD, self._follow, clock=steady)

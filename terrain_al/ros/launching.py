@@ -1,6 +1,7 @@
 """What the two launch files share. Only a real ROS 2 install can import it."""
 
 import os
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,27 +12,24 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from terrain_al.console.settings import ConsoleSettings
 from terrain_al.errors import InputError
 from terrain_al.ros.demo.settings import OperatorSettings, ReplaySettings
-from terrain_al.ros.settings import NodeSettings
-from terrain_al.settings import Setting
+from terrain_al.ros.parameters import declared
+from terrain_al.ros.settings import NODE_SETTINGS
+from terrain_al.settings import Setting, refuse_unknown
 
-NODE_PARAMETERS = ['session', 'preset', 'console', 'console_host', 'console_port']
 _NODE_NAMES = {'terrain_node': 'terrain_al', 'replay_node': 'replay', 'operator_node': 'operator'}
 _SETTINGS = {
     'use_sim_time': Setting(False, 'Use the time on /clock, as from a bag or a simulator'),
-    **NodeSettings.declared(),
-    **ConsoleSettings.declared(),
-    **ReplaySettings.declared(),
-    **OperatorSettings.declared(),
+    **declared(*NODE_SETTINGS, ReplaySettings, OperatorSettings),
 }
+NODE_PARAMETERS = ['use_sim_time', *declared(*NODE_SETTINGS)]
 
 
 def arguments(parameters: list[str], *, namespace: str) -> list[DeclareLaunchArgument]:
     """Declare the usual arguments, and one per parameter. Left empty, that overrides nothing."""
     shipped = get_package_share_path('terrain_al') / 'config' / 'terrain_al.yaml'
-    declared = [
+    usual = [
         ('namespace', namespace, 'The namespace of the nodes'),
         ('params_file', str(shipped), "The node's parameters; the arguments below override them"),
         ('log_level', 'info', 'One of debug, info, warn, error, fatal'),
@@ -39,8 +37,18 @@ def arguments(parameters: list[str], *, namespace: str) -> list[DeclareLaunchArg
     ]
     return [
         DeclareLaunchArgument(name, default_value=default, description=description)
-        for name, default, description in declared
+        for name, default, description in usual
     ]
+
+
+def refuse_misspelt(context: LaunchContext, known: list[DeclareLaunchArgument]) -> None:
+    """Name an argument on the command line that is not known, which launch would ignore.
+
+    If another launch file includes ours, the command line is that one's, and is left alone.
+    """
+    if any(word in ('terrain_al', context.locals.current_launch_file_path) for word in sys.argv):
+        typed = (word.partition(':=')[0] for word in context.argv if ':=' in word)
+        refuse_unknown(typed, (argument.name for argument in known))
 
 
 def parameter_file(context: LaunchContext) -> str:

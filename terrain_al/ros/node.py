@@ -21,10 +21,9 @@ from terrain_al.ros.parameters import Overrides
 from terrain_al.ros.pipeline import AllSettings, Pipeline
 from terrain_al.ros.process import ros_home
 from terrain_al.ros.services import Services
-from terrain_al.ros.settings import NodeSettings
+from terrain_al.ros.settings import NODE_SETTINGS, NodeSettings
 from terrain_al.session.config import Config
 
-SETTINGS = (NodeSettings, Config, NavigationSettings, ConsoleSettings)
 _SUCCESS = TransitionCallbackReturn.SUCCESS
 
 
@@ -38,7 +37,7 @@ class TerrainNode(LifecycleNode):
         # rclpy forgets this. It keeps DDS open until C++'s exit handlers, which then crash.
         self._parts.callback(self._state_machine.destroy_when_not_in_use)
         self._parts.callback(NodeLogHandler(self).close)
-        self._overrides = Overrides(self, *SETTINGS)
+        self._overrides = Overrides(self, *NODE_SETTINGS)
         self._settings = self._read_parameters()
         self._session_path = self._find_session()
         self._pipeline: Pipeline | None = None

@@ -27,6 +27,11 @@ def fields(kind: type[Settings]) -> dict[str, str]:
     return {parameter_name(field): field for field in kind.declared() if field != 'recipe'}
 
 
+def declared(*kinds: type[Settings]) -> dict[str, Setting]:
+    """Return the settings of some classes, by the name of their parameter."""
+    return {name: kind.declared()[field] for kind in kinds for name, field in fields(kind).items()}
+
+
 class Overrides:
     """The parameters that a node was started with, checked against the classes that declare them.
 
@@ -41,7 +46,7 @@ class Overrides:
             for name in node.get_parameters_by_prefix('')
             if not name.startswith(_RCLPY_PREFIXES)
         }
-        refuse_unknown(self._values, [name for kind in kinds for name in fields(kind)])
+        refuse_unknown(self._values, declared(*kinds))
         for name in self._values:
             node.undeclare_parameter(name)
         self._in_force: dict[str, Any] = {}
@@ -81,17 +86,17 @@ class Overrides:
         return SetParametersResult(successful=True)
 
 
-def _describe(declared: Setting) -> ParameterDescriptor:
-    descriptor = ParameterDescriptor(description=declared.help)
-    if declared.choices:
-        descriptor.additional_constraints = f'One of {", ".join(declared.choices)}'
-    if declared.low is not None and declared.high is not None:
-        if isinstance(declared.default, float):
+def _describe(setting: Setting) -> ParameterDescriptor:
+    descriptor = ParameterDescriptor(description=setting.help)
+    if setting.choices:
+        descriptor.additional_constraints = f'One of {", ".join(setting.choices)}'
+    if setting.low is not None and setting.high is not None:
+        if isinstance(setting.default, float):
             descriptor.floating_point_range = [
-                FloatingPointRange(from_value=float(declared.low), to_value=float(declared.high))
+                FloatingPointRange(from_value=float(setting.low), to_value=float(setting.high))
             ]
         else:
             descriptor.integer_range = [
-                IntegerRange(from_value=int(declared.low), to_value=int(declared.high), step=1)
+                IntegerRange(from_value=int(setting.low), to_value=int(setting.high), step=1)
             ]
     return descriptor

@@ -2,7 +2,9 @@
 
 import dataclasses
 
-from terrain_al.session.config import PRESETS
+from terrain_al.console.settings import ConsoleSettings
+from terrain_al.ros.navigation.settings import NavigationSettings
+from terrain_al.session.config import PRESETS, Config
 from terrain_al.settings import Settings, setting
 
 
@@ -26,3 +28,6 @@ class NodeSettings(Settings):
     teach_memory: int = setting(
         40, 'Megabytes of recent frames kept for the teach topics to point into', 1, 4096
     )
+
+
+NODE_SETTINGS = (NodeSettings, Config, NavigationSettings, ConsoleSettings)

@@ -40,6 +40,8 @@ def info(roi=(0, 0, 0, 0), binning=0, **changes):
         ('rational_polynomial', [0.6, 0.03, 0, 0, 0, 0.95, 0.15, 0]),
         ('equidistant', [-0.02, 0.01, -0.004, 0.0005]),
         ('equidistant', [0.0] * 4),
+        ('plumb_bob', [0.6, 0.03, 0, 0, 0, 0.95, 0.15, 0]),  # As from an Orbbec camera.
+        ('equidistant', [-0.02, 0.01, -0.004, 0.0005, 0]),  # As from a T265.
     ],
 )
 def test_opencv_projects_each_ray_back_onto_its_pixel(model, d):
@@ -47,7 +49,13 @@ def test_opencv_projects_each_ray_back_onto_its_pixel(model, d):
     rows, columns = np.mgrid[0:480:13, 0:640:11]
     points = rays[rows, columns].reshape(-1, 1, 3).astype(float)
     project = cv2.fisheye.projectPoints if model == 'equidistant' else cv2.projectPoints
-    pixels = project(points, np.zeros(3), np.zeros(3), K, np.array(d or [0.0] * 4))[0]
+    pixels = project(
+        points,
+        np.zeros(3),
+        np.zeros(3),
+        K,
+        np.array(d[: 4 if model == 'equidistant' else 8] or [0.0] * 4),
+    )[0]
     assert np.abs(pixels.reshape(*rows.shape, 2) - np.dstack([columns, rows])).max() < 0.1
 
 
@@ -104,3 +112,19 @@ def test_a_mount_turns_rays_as_its_urdf_and_its_transform_do(angles):
         mount = Mount.from_transform(transform, ground_z=-0.25)
         np.testing.assert_allclose(mount.rotation, expected.as_matrix(), atol=1e-6)
         assert dataclasses.replace(mount, pitch=0, roll=0, yaw=0) == Mount(0.75, x=0.3, y=-0.1)
+
+
+@pytest.mark.parametrize(
+    ('changes', 'size'),
+    [
+        ({'k': (K * [[0.5], [0.5], [1]]).ravel()}, (640, 480)),
+        ({'k': (K * [[2], [2], [1]]).ravel()}, (640, 480)),
+        ({'k': (K * [[0.5], [0.5], [1]]).ravel(), 'binning': 2}, (320, 240)),
+        ({'k': np.eye(3).ravel()}, (640, 480)),
+        ({'k': [1.0, 0, 320, 0, 1, 240, 0, 0, 1]}, (640, 480)),
+    ],
+    ids=['half its size', 'twice its size', 'binned twice', 'the identity', 'no focal length'],
+)
+def test_a_matrix_that_cannot_belong_to_the_image_is_refused(changes, size):
+    with pytest.raises(InputError, match='cannot be that of a sensor 640 pixels wide'):
+        Lens.from_info(info(**changes), size)

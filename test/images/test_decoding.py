@@ -102,6 +102,12 @@ def test_the_payload_is_trusted_over_the_format(form, suffix, loss):
     assert error(decode_compressed(message), gradients(161, 121)) <= loss
 
 
+@pytest.mark.parametrize('form', ['rgb8; jpeg compressed rgb8', 'bgr8; png compressed rgb8'])
+def test_a_payload_that_was_compressed_as_rgb_is_put_back_in_order(form):
+    message = compressed_message(encoded(gradients()[..., ::-1]), form)
+    assert error(decode_compressed(message), gradients()) == 0
+
+
 def test_a_compressed_mosaic_is_coloured():
     mosaic = np.frombuffer(raw_message(gradients(), 'bayer_gbrg8').data, np.uint8)
     message = compressed_message(encoded(mosaic.reshape(120, 160)), 'bayer_gbrg8; png compressed ')

@@ -37,8 +37,9 @@ def test_it_follows_a_camera_that_starts_late_and_restarts_with_other_qos_and_si
     assert 'silent' in graph.status('scan')['message']
 
 
-def test_compressed_frames_and_camera_info_follow_the_remapped_topic(graph, taught):
-    graph.start('-r', 'image:=/front/image_raw', session=taught, image_transport='compressed')
+@pytest.mark.parametrize('topic', ['/front/image_raw', '/front/image_raw/compressed'])
+def test_compressed_frames_and_camera_info_follow_the_remapped_topic(graph, taught, topic):
+    graph.start('-r', f'image:={topic}', session=taught, image_transport='compressed')
     masks = graph.listen(Image, '/terrain_al/mask')
     camera = graph.camera('/front/image_raw/compressed', kind=CompressedImage)
     camera.convert = to_jpeg

@@ -59,3 +59,27 @@ def test_a_replay_learns_in_its_own_namespace_and_session(graph, launch, tmp_pat
     assert graph.node.count_publishers('/diagnostics') == 0
     assert not (tmp_path / 'robot.db').exists()
     assert not (graph.home / 'terrain_al').exists()
+
+
+def test_the_mount_and_the_calibration_can_be_given_as_arguments(graph, launch):
+    launch('terrain_al.launch.py', 'camera.height:=1.2', 'lambda2:=1', 'camera_info:=/lens')
+    response = graph.call(
+        GetParameters, '/terrain_al/get_parameters', names=['camera.height', 'lambda2']
+    )
+    assert [value.double_value for value in response.values] == [1.2, 1.0]
+    graph.until(lambda: graph.node.count_subscribers('/lens'))
+
+
+@pytest.mark.parametrize('file', ['terrain_al.launch.py', 'replay.launch.py'])
+def test_a_misspelt_argument_is_named(graph, file):
+    process = graph.run(['ros2', 'launch', 'terrain_al', file, 'camera.hieght:=1.2'])
+    assert process.wait() == 1 and 'did you mean camera.height?' in process.log
+
+
+def test_a_file_that_includes_ours_may_have_arguments_of_its_own(graph, tmp_path):
+    include = '<include file="$(find-pkg-share terrain_al)/launch/terrain_al.launch.py"/>'
+    (tmp_path / 'robot.launch.xml').write_text(f'<launch><arg name="map"/>{include}</launch>')
+    process = graph.run(['ros2', 'launch', tmp_path / 'robot.launch.xml', 'map:=yard'])
+    graph.until(lambda: graph.status('learning')['message'])
+    process.popen.send_signal(signal.SIGINT)
+    assert process.wait() == 0

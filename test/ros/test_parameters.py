@@ -7,12 +7,12 @@ from rcl_interfaces.srv import DescribeParameters, GetParameters, SetParameters
 from rclpy.parameter import Parameter, parameter_value_to_python
 
 from terrain_al import Config, Session
-from terrain_al.ros.node import SETTINGS
-from terrain_al.ros.parameters import fields
+from terrain_al.ros.parameters import declared
+from terrain_al.ros.settings import NODE_SETTINGS
 
 ROOT = Path(__file__).parents[2]
 SHIPPED = ROOT / 'config' / 'terrain_al.yaml'
-DECLARED = {n: kind.declared()[field] for kind in SETTINGS for n, field in fields(kind).items()}
+DECLARED = declared(*NODE_SETTINGS)
 
 
 def values(graph):
