@@ -62,7 +62,7 @@ class Cells(Describer):
         return Examples(grid.at(places), places, np.tile(grid.summary, (len(boxes), 1)))
 
     def fault(self, frame: Frame) -> str:
-        return NOTHING if emptiness(self.describe(frame)) > self.most_void else ''
+        return NOTHING if self.describe(frame).emptiness > self.most_void else ''
 
     def contrast(self, grid: FeatureGrid) -> np.ndarray:
         level, around = grid['ground'] + grid['path'], np.ones((3, 3), np.uint8)
@@ -72,15 +72,11 @@ class Cells(Describer):
         small = resize(bgr, *INPUT)
         embedding, logits = load_network()(small)
         fine = np.tanh(logits / np.float32(_SURE))
+        emptiness = float(fine[VOID, ROWS:].mean())  # A clipped patch spoils only itself.
         half = resize(small, INPUT[0] // 2, INPUT[1] // 2)
         fine[VOID][clipped(resize(half, *fine.shape[:0:-1]))] = 1
         opinions = resize(fine[OPINIONS].reshape(-1, fine.shape[2]), COLUMNS, 3 * ROWS)
         colour, hue = colours.colour_planes(half, COLUMNS, ROWS)
         planes = np.concatenate([opinions.reshape(3, ROWS, COLUMNS), embedding, colour])
         summary = np.concatenate([embedding[:, ROWS // 3 :].mean((1, 2)), _HUE_IN_SUMMARY * hue])
-        return FeatureGrid(NAMES, planes, summary, fine)
-
-
-def emptiness(grid: FeatureGrid) -> float:
-    """Return the network's mean opinion, from -1 to 1, that a frame's lower half shows nothing."""
-    return float(grid.fine[VOID, ROWS:].mean())
+        return FeatureGrid(NAMES, planes, summary, fine, emptiness)

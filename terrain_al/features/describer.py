@@ -21,6 +21,7 @@ class FeatureGrid:
     planes: np.ndarray  # (len(names), rows, columns)
     summary: np.ndarray  # What the frame's terrain is like as a whole.
     fine: np.ndarray  # Planes at a finer scale, for the edges of a mask.
+    emptiness: float = -1.0  # From -1 to 1: the opinion that the lower half shows nothing.
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.planes[self.names.index(name)]

@@ -9,7 +9,7 @@ import dataclasses
 import cv2
 import numpy as np
 
-from terrain_al.features.cells import THING, emptiness
+from terrain_al.features.cells import THING
 from terrain_al.features.describer import FeatureGrid
 from terrain_al.learning.distances import far_apart, nearest_distance
 from terrain_al.model.metric import Metric
@@ -84,6 +84,6 @@ class Trust:
 
     def refuses(self, grid: FeatureGrid, summaries: np.ndarray) -> bool:
         """Tell whether to refuse a frame, given the summaries of the labelled ones."""
-        if emptiness(grid) <= self.most_void:
+        if grid.emptiness <= self.most_void:
             return False
         return bool(nearest_distance(grid.summary[None], summaries)[0] > self.radius)
