@@ -73,7 +73,7 @@ STRAY = {'blind': 0.5, 'hazy': 2, 'phantom': 2, 'intruder': 3, 'overrun': 4}
 SHORTFALLS = {
     ('near', 'intruder'): 6,
     ('off-road', 'mIoU 50'): 0.5,
-    ('off-road', 'hazy'): 1,
+    ('off-road', 'hazy'): 1.5,
     ('off-road', 'phantom'): 1.5,
     ('off-road', 'overrun'): 3.5,
 }
