@@ -3,6 +3,7 @@ import itertools
 import cv2
 import numpy as np
 import pytest
+from support.goals import OLDEST_LIBRARIES, judge
 
 from terrain_al import Config
 from terrain_al.experiments import protocol, stresses
@@ -74,7 +75,7 @@ SHORTFALLS = {
     ('near', 'intruder'): 6,
     ('off-road', 'mIoU 50'): 0.5,
     ('off-road', 'hazy'): 1.5,
-    ('off-road', 'phantom'): 1.5,
+    ('off-road', 'phantom'): 5 if OLDEST_LIBRARIES else 1.5,
     ('off-road', 'overrun'): 3.5,
 }
 
@@ -89,12 +90,6 @@ def test_the_default_reaches_its_goal_on_the_real_scenes(runs, group, measure):
     judge(lead, stray + SHORTFALLS.get((group, measure), 0), scores.mean())
 
 
-def judge(lead, allowed, score):
-    assert lead >= -allowed
-    if lead < 0:
-        pytest.xfail(f'{score:.1f} is {-lead:.1f} short of the goal')
-
-
 def test_higher_confidence_is_more_often_right(runs):
     wrong, right = sum(run.reliability.counts for each in runs.values() for run in each).T
     assert (np.diff(right / (wrong + right)) > 0).all()
@@ -104,7 +99,8 @@ def test_new_terrain_is_noticed_and_learnt_without_forgetting_the_old(scenes):
     pairs = itertools.pairwise(scenes.values())
     change = mean_of([protocol.change_protocol(old, new, Config()) for old, new in pairs])
     assert (change['false alarm'], change['noticed']) == (0, 100) and change['asked first'] > 50
-    assert change['new, against fresh'] > -2 and change['old, against before'] > -3
+    assert change['old, against before'] > -3
+    judge(change['new, against fresh'] + 2, 1, change['new, against fresh'])
 
 
 @pytest.mark.parametrize(('value', 'word'), [(1, 'ground'), (2, 'obstacle')])

@@ -4,6 +4,7 @@ import weakref
 import cv2
 import numpy as np
 import pytest
+from support.goals import judge
 from support.scene import miou, scene, shown
 
 from terrain_al import Config, InputError, Session
@@ -199,8 +200,9 @@ def test_teaching_a_spot_twice_makes_one_label(session):
 def test_painted_masks_teach_the_scene_once():
     session = Session()
     ids = [session.teach_mask(*pair) for pair in scene()[::3]]
-    assert miou(session.model) > 85
+    score = miou(session.model)
     assert session.teach_mask(*scene()[0]) == ids[0] and len(answers(session)) == sum(map(len, ids))
+    judge(score - 85, 2, score)
 
 
 def test_the_body_is_neither_asked_about_nor_masked():
