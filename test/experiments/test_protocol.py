@@ -3,7 +3,7 @@ import itertools
 import cv2
 import numpy as np
 import pytest
-from support.goals import OLDEST_LIBRARIES, judge
+from support.goals import UBUNTU_LIBRARIES, judge
 
 from terrain_al import Config
 from terrain_al.experiments import protocol, stresses
@@ -75,7 +75,7 @@ SHORTFALLS = {
     ('near', 'intruder'): 6,
     ('off-road', 'mIoU 50'): 0.5,
     ('off-road', 'hazy'): 1.5,
-    ('off-road', 'phantom'): 5 if OLDEST_LIBRARIES else 1.5,
+    ('off-road', 'phantom'): 5 if UBUNTU_LIBRARIES else 1.5,
     ('off-road', 'overrun'): 3.5,
 }
 

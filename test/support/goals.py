@@ -3,7 +3,7 @@
 import cv2
 import pytest
 
-OLDEST_LIBRARIES = cv2.__version__.startswith('4.5.')  # Those of Ubuntu 22.04.
+UBUNTU_LIBRARIES = cv2.__version__.startswith('4.')
 
 
 def judge(lead, allowed, score):
