@@ -33,7 +33,7 @@ from support.browser import DESKTOP, Tab, open_browser
 from support.console import Served
 
 POOL = Config().pool_size
-CASES = {  # LogFrame size, pool, labels.
+CASES = {  # Frame size, pool, labels.
     'usual': ((640, 480), POOL, 50),
     '10x frame, pool and labels': ((2048, 1536), 10 * POOL, 500),
     '2,000 labels': ((640, 480), POOL, 2000),

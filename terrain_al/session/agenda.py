@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from terrain_al.features.describer import Examples
 from terrain_al.session.config import Config
 from terrain_al.session.learner import Learner
 from terrain_al.session.pool import Pool
@@ -71,13 +72,12 @@ class Agenda:
                 # Open questions are never withdrawn, so new terrain may get one over the number.
                 count = max(count, int(not rules.is_new(waiting.summaries, training).any()))
         if count > 0:
-            self._ask(
-                self._recipe.asking.pick(count, pool, allowed.ravel(), self._situation()).tolist()
-            )
+            now = self._situation(waiting)
+            self._ask(self._recipe.asking.pick(count, pool, allowed.ravel(), now).tolist())
         # Frames alone do not reorder the list: the operator may be looking at its first question.
         if count > 0 or self._updated is None or self._updated[0] != state[0]:
             queries, waiting = self.queries, self._learner.examples(list(self._open))
-            order = self._recipe.asking.order(self._situation())
+            order = self._recipe.asking.order(self._situation(waiting))
             if urgent:
                 known = ~rules.is_new(waiting.summaries[order], training)
                 order = order[np.argsort(known, kind='stable')]
@@ -92,9 +92,9 @@ class Agenda:
             in_frame = box.scaled(view.shot.shape, view.shot.frame_shape)
             self._open[id_] = Query(id_, view.number, *in_frame, view.tag, view.shot.origin)
 
-    def _situation(self) -> Situation:
-        waiting = self._learner.examples(list(self._open)).descriptors
-        return Situation(self._config, self._recipe.trainer, self._learner.training, waiting)
+    def _situation(self, waiting: Examples) -> Situation:
+        training = self._learner.training
+        return Situation(self._config, self._recipe.trainer, training, waiting.descriptors)
 
     def _state(self) -> tuple[int, int]:
         return self._store.revision, self._pool.revision

@@ -238,7 +238,7 @@ class Session:
         return ids
 
     def _record(self, changes: Mapping[int, Answer | None]) -> None:
-        if any(self._store.answers.get(id_) != new for id_, new in changes.items()):
+        if self._store.differing(changes):
             self._check_thawed()
             self._store.record(changes)
             self._agenda.close(changes)

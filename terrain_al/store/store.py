@@ -52,6 +52,10 @@ class Store:
             if window.picture == picture and id_ not in self.set_aside
         }
 
+    def differing(self, changes: Mapping[int, Answer | None]) -> Changes:
+        """Return those of the changes that would alter a label."""
+        return {id_: new for id_, new in changes.items() if self.answers.get(id_) != new}
+
     def ask(self, windows: Sequence[tuple[Shot, Box]]) -> list[int]:
         """Give ids to the windows of new questions."""
         with self._transaction() as sql:
@@ -63,11 +67,11 @@ class Store:
         """Label windows of a shot, new or not, as one step. Return their ids."""
         ids = self.windows_of(shot.key)
         new = [box for box in answers if box not in ids]
-        if new or self._differing({ids[box]: answers[box] for box in answers}):
+        if new or self.differing({ids[box]: answers[box] for box in answers}):
             with self._transaction() as sql:
                 added = dict(_insert_window(sql, shot, box, asked=False) for box in new)
                 ids |= zip(new, added, strict=True)
-                changes = self._differing({ids[box]: answers[box] for box in answers})
+                changes = self.differing({ids[box]: answers[box] for box in answers})
                 step = _insert_step(sql, changes)
             self.windows |= added
             self._append(step, changes)
@@ -75,7 +79,7 @@ class Store:
 
     def record(self, changes: Mapping[int, Answer | None]) -> None:
         """Add a step to the history, unless it changes nothing."""
-        if differing := self._differing(changes):
+        if differing := self.differing(changes):
             with self._transaction() as sql:
                 step = _insert_step(sql, differing)
             self._append(step, differing)
@@ -139,9 +143,6 @@ class Store:
             yield sql
         self.meta |= meta
         self.unsaved_meta = {}
-
-    def _differing(self, changes: Mapping[int, Answer | None]) -> Changes:
-        return {id_: new for id_, new in changes.items() if self.answers.get(id_) != new}
 
     def _append(self, step: int, changes: Changes) -> None:
         self._history[step] = changes
