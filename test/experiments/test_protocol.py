@@ -90,6 +90,11 @@ def test_the_default_reaches_its_goal_on_the_real_scenes(runs, group, measure):
     judge(lead, stray + SHORTFALLS.get((group, measure), 0), scores.mean())
 
 
+def test_off_road_clear_ground_is_ground_and_the_sky_is_not(runs):
+    mean = mean_of([figures_of(run) for name in OFF_ROAD for run in runs[name]])
+    assert mean['clear'] > 90 and mean['sky'] < 2
+
+
 def test_higher_confidence_is_more_often_right(runs):
     wrong, right = sum(run.reliability.counts for each in runs.values() for run in each).T
     assert (np.diff(right / (wrong + right)) > 0).all()
