@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import secrets
 from collections.abc import AsyncIterator, Callable
 from importlib.resources import files
@@ -11,6 +12,7 @@ import cv2
 import numpy as np
 from aiohttp import web
 
+from terrain_al.classes import ANSWERS, DECIDED, NAMES
 from terrain_al.console.commands import parse_command
 from terrain_al.console.live import Live
 from terrain_al.errors import InputError
@@ -62,7 +64,7 @@ class Api:
         self._run = secrets.token_hex(4)
         self._static = {
             file.name: file.read_bytes() for file in (files(__package__) / 'static').iterdir()
-        }
+        } | {'classes.js': _classes_module()}
         self._snapshot = worker.snapshot
         self._revision = 0
         self._changed = asyncio.Event()
@@ -216,6 +218,13 @@ class Api:
 
     def _in_worker(self, call: Callable[['Session'], T]) -> 'asyncio.Future[T]':
         return asyncio.wrap_future(self._worker.submit(call))
+
+
+def _classes_module() -> bytes:
+    """Return the table of classes as a module for the page."""
+    lists = {'ANSWERS': ANSWERS, 'DECIDED': [NAMES[value] for value in DECIDED]}
+    lines = (f'export const {name} = {json.dumps(words)};\n' for name, words in lists.items())
+    return ''.join(lines).encode()
 
 
 def _number(request: web.Request, name: str) -> int:

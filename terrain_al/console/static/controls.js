@@ -1,5 +1,6 @@
 // Buttons that a double tap cannot fool, and the line that says what came of a press.
 
+import { ANSWERS } from './classes.js';
 import { changed, robot, send } from './link.js';
 
 // The second half of a double tap lands within this time; nobody judges a new picture faster.
@@ -44,11 +45,27 @@ export function onPress(button, action) {
   });
 }
 
+// The keys that give an answer: its first letter, and its place among the answers.
+export const keysOf = (word) => [word[0], `${ANSWERS.indexOf(word) + 1}`];
+
+// Returns a copy of a template that starts with a sign, showing the sign of that answer.
+export function signed(template, word) {
+  const element = $(template).content.firstElementChild.cloneNode(true);
+  element.firstElementChild.classList.add(word);
+  return element;
+}
+
 // Puts answer buttons at the start of `group`; returns a function that enables or disables them.
-export function answerButtons(group, action, words = ['ground', 'obstacle', 'unknown']) {
-  const buttons = [...$('answer-buttons').content.cloneNode(true).children].filter((button) =>
-    words.includes(button.value),
-  );
+export function answerButtons(group, action, words = ANSWERS) {
+  const buttons = words.map((word) => {
+    const button = signed('answer-button', word);
+    const keys = keysOf(word).map((key) => key.toUpperCase());
+    button.value = word;
+    button.setAttribute('aria-keyshortcuts', keys.join(' '));
+    button.firstElementChild.after(`${sentence(word)} `);
+    button.lastElementChild.textContent = keys[0];
+    return button;
+  });
   group.prepend(...buttons);
   buttons.forEach((button) => onPress(button, () => action(button.value)));
   return (enabled) => buttons.forEach((button) => enable(button, enabled));

@@ -1,6 +1,17 @@
 // The labels, a page at a time, and the dialog that changes or deletes one.
 
-import { $, answerButtons, enable, onPress, perform, say, setText, settle } from './controls.js';
+import { ANSWERS } from './classes.js';
+import {
+  $,
+  answerButtons,
+  enable,
+  onPress,
+  perform,
+  say,
+  sentence,
+  setText,
+  settle,
+} from './controls.js';
 import { canEdit, changed, onChange, pause, repeat, request, robot } from './link.js';
 import { loadPicture, windowView } from './picture.js';
 
@@ -14,6 +25,8 @@ let tiles = new Map(); // By thumbnail address.
 let page = 0;
 let listed = '';
 let editing = null; // { run, id, was }
+
+$('filter').append(...ANSWERS.map((word) => new Option(sentence(word), word)));
 
 // Whole rows: one on a wide screen, and as many as a thumb cares to scroll on a phone.
 function pageSize() {

@@ -1,5 +1,6 @@
 // The live view. Touching it holds the frame, so a correction lands on what the operator saw.
 
+import { DECIDED } from './classes.js';
 import { $, answerButtons, choice, perform, sentence, setText, settle } from './controls.js';
 import { canEdit, changed, onChange, pause, randomKey, repeat, request, robot } from './link.js';
 import { drawWhole } from './picture.js';
@@ -11,7 +12,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const figure = $('live-picture');
 const marker = figure.querySelector('.spot');
 const viewer = randomKey();
-const enableAnswers = answerButtons($('live-answers'), correct, ['ground', 'obstacle']);
+const enableAnswers = answerButtons($('live-answers'), correct, DECIDED);
 let view = 'mask';
 let shown = null; // { run, frame, time }
 let spot = null; // { x, y }, in fractions of the frame

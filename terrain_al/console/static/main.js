@@ -1,6 +1,18 @@
 // The status lines, undo and freeze, the panels and the keys.
 
-import { $, choice, enable, isReady, onPress, perform, sentence, setText } from './controls.js';
+import { ANSWERS } from './classes.js';
+import {
+  $,
+  choice,
+  enable,
+  isReady,
+  keysOf,
+  onPress,
+  perform,
+  sentence,
+  setText,
+  signed,
+} from './controls.js';
 import './gallery.js';
 import { canEdit, changed, onChange, pollState, repeat, robot } from './link.js';
 import { isCorrecting, release } from './live.js';
@@ -13,14 +25,13 @@ const LINKS = {
   refused: 'Wrong token',
 };
 const CAMERAS = { none: 'No camera', stale: 'Camera stopped', live: 'Camera live' };
-const ANSWER_KEYS = {
-  g: 'ground',
-  1: 'ground',
-  o: 'obstacle',
-  2: 'obstacle',
-  u: 'unknown',
-  3: 'unknown',
-};
+
+for (const word of ANSWERS) {
+  const item = signed('count', word);
+  item.lastElementChild.id = `count-${word}`;
+  item.append(` ${word}`);
+  $('counts').append(item);
+}
 
 // The one thing that the operator most needs to know, and its tone.
 function advice({ link, state, heard }) {
@@ -75,9 +86,10 @@ choice($('panels'), (panel) => {
 // A key presses the button that it stands for, so both follow the same rules.
 function buttonFor(key) {
   const editing = $('editor').open;
-  if (key in ANSWER_KEYS) {
+  const answer = ANSWERS.find((word) => keysOf(word).includes(key));
+  if (answer) {
     const group = (editing && 'editor') || (isCorrecting() && 'live') || 'question';
-    return $(`${group}-answers`).querySelector(`[value=${ANSWER_KEYS[key]}]`);
+    return $(`${group}-answers`).querySelector(`[value=${answer}]`);
   }
   if (editing) return key === 'delete' ? $('delete') : null;
   if (key === 'v') return $('views').querySelector('[aria-pressed=false]');
