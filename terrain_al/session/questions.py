@@ -56,7 +56,8 @@ class Asking:
         rng = np.random.default_rng([now.config.seed, len(asked)])
         if self.shortlist and len(rows) > (size := max(self.shortlist, count)):
             luck = rng.standard_exponential(len(rows), np.float32) / weights[rows]
-            rows = rows[np.argpartition(luck, size)[:size]]
+            # Each version of NumPy leaves a partition in another order.
+            rows = rows[np.sort(np.argpartition(luck, size)[:size])]
         return rows[
             self._select(count, pool.descriptors[rows], decision[rows], weights[rows], asked, now)
         ]
