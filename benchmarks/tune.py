@@ -168,7 +168,7 @@ def main():
     options = parser.parse_args()
     groups, recipe = load(), RECIPES['default']
     print('progress.new_terrain must lie between {:.2f} and {:.2f}.\n'.format(*novelty(groups)))
-    recipe = changed(recipe, 'trainer.describer', Remembering(recipe.trainer.describer.most_void))
+    recipe = changed(recipe, 'trainer.describer', Remembering())
     # These are not the seeds of the published figures.
     judge = functools.partial(judged, groups=groups, seeds=range(100, 100 + options.seeds))
     best, table = judge(recipe)

@@ -32,8 +32,6 @@ NOTHING = (
     'the frame shows nothing usable: uncover or clean the lens, and keep the camera upright and '
     'facing the ground'
 )
-_SURE = 4  # The logit at which an opinion is three quarters of the way to certainty.
-_HUE_IN_SUMMARY = 0.05  # Gives the frame's colour about the spread of the embedding.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,12 +39,16 @@ class Cells(Describer):
     """Stretches a frame of any size over 40 by 28 cells."""
 
     most_void: float = -0.5  # The mean opinion of the lower half above which a frame is useless.
+    sure: float = 4.0  # The logit at which an opinion is three quarters of the way to certainty.
+    hue_in_summary: float = 0.05  # Gives the frame's colour about the spread of the embedding.
+    # Of light, red against green, and blue against yellow: 1.5 usual spreads, outdoors.
+    bin_widths: tuple[float, float, float] = (0.7, 0.1, 0.15)
 
     sizes = (len(NAMES), EMBEDDING + len(colours.HUES))
 
     @functools.cached_property
     def version(self) -> str:
-        return f'cells 2, network {load_network().digest}'
+        return f'{self!r} 2, network {load_network().digest}'
 
     def side(self, shape: tuple[int, ...]) -> int:
         return -(-shape[1] // COLUMNS)
@@ -71,12 +73,14 @@ class Cells(Describer):
     def _describe(self, bgr: np.ndarray) -> FeatureGrid:
         small = resize(bgr, *INPUT)
         embedding, logits = load_network()(small)
-        fine = np.tanh(logits / np.float32(_SURE))
+        fine = np.tanh(logits / np.float32(self.sure))
         emptiness = float(fine[VOID, ROWS:].mean())  # A clipped patch spoils only itself.
         half = resize(small, INPUT[0] // 2, INPUT[1] // 2)
         fine[VOID][clipped(resize(half, *fine.shape[:0:-1]))] = 1
         opinions = resize(fine[OPINIONS].reshape(-1, fine.shape[2]), COLUMNS, 3 * ROWS)
-        colour, hue = colours.colour_planes(half, COLUMNS, ROWS)
+        colour, hue = colours.colour_planes(half, COLUMNS, ROWS, self.bin_widths)
         planes = np.concatenate([opinions.reshape(3, ROWS, COLUMNS), embedding, colour])
-        summary = np.concatenate([embedding[:, ROWS // 3 :].mean((1, 2)), _HUE_IN_SUMMARY * hue])
-        return FeatureGrid(NAMES, planes, summary, fine, emptiness)
+        terrain = embedding[:, ROWS // 3 :].mean((1, 2))
+        summary = np.concatenate([terrain, self.hue_in_summary * hue])
+        steps = colours.colour_steps(small, fine.shape[2])
+        return FeatureGrid(NAMES, planes, summary, fine, emptiness, steps)

@@ -22,6 +22,9 @@ class FeatureGrid:
     summary: np.ndarray  # What the frame's terrain is like as a whole.
     fine: np.ndarray  # Planes at a finer scale, for the edges of a mask.
     emptiness: float = -1.0  # From -1 to 1: the opinion that the lower half shows nothing.
+    # How sharply the colour changes from each row of the network's input to the next, in each
+    # column of the fine planes.
+    steps: np.ndarray | None = None
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.planes[self.names.index(name)]

@@ -9,6 +9,7 @@ from terrain_al.learning.distances import far_apart, gaussian
 from terrain_al.learning.svm import fit_svm
 from terrain_al.model.base import Model
 from terrain_al.model.corrections import Corrections
+from terrain_al.model.feet import Feet
 from terrain_al.model.guards import Familiarity, ThingGuard, Trust
 from terrain_al.model.metric import Metric
 from terrain_al.model.segmenter import Segmenter
@@ -30,6 +31,7 @@ class DefaultTrainer(Trainer):
     familiarity: Familiarity = dataclasses.field(default_factory=Familiarity)
     guard: ThingGuard = dataclasses.field(default_factory=ThingGuard)
     trust: Trust = dataclasses.field(default_factory=Trust)
+    feet: Feet = dataclasses.field(default_factory=Feet)
     most_centres: int = 40  # Of each class. Bounds the time of a mask; all labels are trained on.
     # How far a frame's summary and a window may differ from a correction's, for it to hold. Saving
     # the picture as a JPEG moves them by a tenth and a quarter of this.
@@ -74,6 +76,7 @@ class DefaultTrainer(Trainer):
             summaries=np.unique(labels.examples.summaries, axis=0),
             guard=self.guard,
             vouchers=self.guard.vouchers(descriptors[signs > 0]),
+            feet=self.feet,
             corrections=Corrections(placed, self.scale, self.same_view, self.same_window),
         )
         return model, margins

@@ -24,11 +24,12 @@ class ThingGuard:
     """
 
     threshold: float = -0.1  # The network's opinion, from -1 to 1, above which it sees a thing.
-    legs: float = 1.0  # How much a sure thing raises the opinion below it,
+    legs: float = 0.7  # How much a sure thing raises the opinion below it,
     reach: int = 6  # and over how many rows of the fine plane.
     radius: float = 0.4
     metric: Metric = Metric(opinions=0.2, embedding=0.5, hue=0.05, colour=0.3, histogram=0.8)
     most_vouchers: int = 32
+    steepness: float = 3.0  # Brings an opinion to the scale of the SVM, whose margin is 1.
 
     def vouchers(self, ground: np.ndarray) -> np.ndarray:
         """Return, scaled, those of the (n, d) labels of ground that it would have overruled."""

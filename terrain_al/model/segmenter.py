@@ -10,9 +10,8 @@ from terrain_al.frame import Frame
 from terrain_al.learning.distances import closeness, exp_of
 from terrain_al.model.base import Model, as_score
 from terrain_al.model.corrections import Corrections
+from terrain_al.model.feet import Feet
 from terrain_al.model.guards import Familiarity, ThingGuard, Trust
-
-_STEEP = 3  # Brings the guards' values to the scale of the SVM's, whose margin is 1.
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -33,6 +32,7 @@ class Segmenter(Model):
     known_ground: np.ndarray
     guard: ThingGuard
     vouchers: np.ndarray
+    feet: Feet
     corrections: Corrections
     trust: Trust
     summaries: np.ndarray  # Of the labelled frames.
@@ -48,7 +48,7 @@ class Segmenter(Model):
         expansion, penalty, vouched = self._per_cell(descriptors)
         svm = expansion + descriptors[:, OPINIONS] @ self.opinion_weights
         clearance = self.guard.clearance(descriptors[:, THING], vouched)
-        guarded = np.minimum(svm - penalty, _STEEP * clearance)
+        guarded = np.minimum(svm - penalty, self.guard.steepness * clearance)
         # Where a guard overrules the SVM, the model is in doubt, and the operator should be asked.
         return np.maximum(guarded, np.minimum(svm, 0))
 
@@ -62,8 +62,10 @@ class Segmenter(Model):
         clearance = self.guard.clearance(
             self.guard.completed(grid.fine[THING], grid.fine[PATH]), vouched
         )
-        limit = _STEEP * np.minimum(clearance, -grid.fine[VOID])
+        limit = self.guard.steepness * np.minimum(clearance, -grid.fine[VOID])
         decision = np.minimum(svm - penalty - self.caution, limit)
+        assert grid.steps is not None
+        self.feet.snap(decision, grid.steps)
         side = self.describer.side(frame.bgr.shape)
         self.corrections.apply(grid, decision, side / np.array(frame.bgr.shape[1::-1]))
         # What was refused only for lack of evidence is unknown, not an obstacle.

@@ -42,6 +42,10 @@ class Learner:
             self._trained = self._store.revision, training
         return self._trained[1]
 
+    def configure(self, config: Config) -> None:
+        """Train with these settings from now on."""
+        self._config, self._trained = config, None
+
     def fingerprint(self) -> str:
         """Return a digest of all that the model depends on. It is the same on every computer."""
         labels = [

@@ -18,7 +18,6 @@ from terrain_al.store.store import Store
 
 WINDOWS_PER_VIEW = 100
 _THUMBNAIL = (20, 15)
-_REPEAT = 8  # Two frames are one view if no part of their thumbnails differs by more levels.
 
 
 class PoolArrays(NamedTuple):
@@ -46,8 +45,8 @@ class PooledView:
 class Pool:
     """A bounded set of views: dense over the recent past, and thinner back to the start."""
 
-    def __init__(self, describer: Describer, config: Config, store: Store) -> None:
-        self._describer, self._config, self._store = describer, config, store
+    def __init__(self, describer: Describer, config: Config, store: Store, repeat: int) -> None:
+        self._describer, self._config, self._store, self._repeat = describer, config, store, repeat
         self._views: list[PooledView] = []
         self._arrays: PoolArrays | None = None
         self.revision = 0  # Goes up whenever the views or their order change.
@@ -59,14 +58,13 @@ class Pool:
         """Draw windows from a frame, unless it repeats a view, as when the robot is parked."""
         thumbnail = resize(frame.bgr, *_THUMBNAIL)
         if any(
-            cv2.norm(thumbnail, view.thumbnail, cv2.NORM_INF) <= _REPEAT and view.unasked.any()
+            cv2.norm(thumbnail, view.thumbnail, cv2.NORM_INF) <= self._repeat and view.unasked.any()
             for view in reversed(self._views)
         ):
             return
         shot = Shot.of(frame)
         boxes = self._describer.boxes(shot.shape)
-        body = cv2.integral(body_mask(self._config.body, shot.shape[:2]).view(np.uint8))
-        free = box_sums(body, boxes) == 0
+        free = self._off_the_body(shot, boxes)
         for box in self._store.windows_of(shot.key):
             free &= (boxes != box).any(1)
         if not free.any():
@@ -84,6 +82,12 @@ class Pool:
         )
         if len(self._views) > self._config.pool_size // WINDOWS_PER_VIEW:
             self._thin()
+
+    def configure(self, config: Config) -> None:
+        """Follow these settings from now on, and withdraw the windows that their body covers."""
+        self._config = config
+        for view in self._views:
+            view.unasked &= self._off_the_body(view.shot, view.boxes)
 
     def arrays(self) -> PoolArrays:
         """Return all windows, asked or not, oldest view first."""
@@ -105,6 +109,10 @@ class Pool:
         """Never offer these windows again."""
         for row in rows:
             self._views[row // WINDOWS_PER_VIEW].unasked[row % WINDOWS_PER_VIEW] = False
+
+    def _off_the_body(self, shot: Shot, boxes: np.ndarray) -> np.ndarray:
+        body = cv2.integral(body_mask(self._config.body, shot.shape[:2]).view(np.uint8))
+        return box_sums(body, boxes) == 0
 
     def _thin(self) -> None:
         """Drop the view that is closest in time to its neighbours, sparing recent ones."""

@@ -17,6 +17,7 @@ class Recipe:
     asking: Asking
     drivable: bool  # Whether its masks are safe enough to make a scan of.
     progress: Progress = dataclasses.field(default_factory=Progress)
+    repeat: int = 8  # Frames are one view if no part of their thumbnails differs by more levels.
 
 
 RECIPES = {

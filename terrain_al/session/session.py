@@ -61,7 +61,7 @@ class Session:
             self.close()
             raise
         self._describer = recipe.trainer.describer
-        self._pool = Pool(self._describer, self.config, self._store)
+        self._pool = Pool(self._describer, self.config, self._store, recipe.repeat)
         self._agenda = Agenda(recipe, self.config, self._pool, self._learner, self._store)
         self._frames = 0
         self._outdated = (
@@ -208,6 +208,16 @@ class Session:
             self._store.set_meta(frozen=True, model=self._learner.fingerprint())
             self._learner.save_examples()
         self._outdated = False
+
+    def set_body(self, body: str) -> None:
+        """Change the outline of the robot's body at once, and store it."""
+        config_in_force(self._store, Config(body=body), read_only=self._read_only)
+        config = dataclasses.replace(self.config, body=body)
+        if not (self._read_only or self.frozen):
+            self._store.set_meta(config=dataclasses.asdict(config))
+        self.config = config
+        self._learner.configure(config)
+        self._pool.configure(config)
 
     def save_copy(self, path: str | os.PathLike[str]) -> None:
         """Write the whole session to a new file. This is safe while a node is adding to it."""

@@ -76,3 +76,19 @@ def test_freezing_with_no_model_is_refused(session):
     with pytest.raises(InputError, match='no model to freeze'):
         session.freeze()
     assert not session.frozen
+
+
+def test_a_new_body_holds_at_once_and_is_kept_unless_frozen(taught):
+    lower_half = '[[0, 0.5], [1, 0.5], [1, 1], [0, 1]]'
+    with Session(taught) as session:
+        pool = shown(session).status().pool
+        session.set_body(lower_half)
+        assert not session.segment(BGR).mask[121:].any() and session.status().pool < 0.6 * pool
+        assert all(query.y + query.height <= 121 for query in session.queries())
+        with pytest.raises(InputError, match='body'):
+            session.set_body('[[0, 1]]')
+        session.freeze()
+        with pytest.raises(InputError, match='frozen'):
+            session.set_body('')
+    with Session(taught) as session:
+        assert session.config.body == lower_half and not session.status().outdated
