@@ -13,6 +13,6 @@ def run(args: Namespace) -> None:
     log = open_log(args.log, args.topic)
     rate = args.rate or log.rate or STILLS_HZ
     with new_folder(args.bag) as folder, progress(log, 'converting') as frames:
-        count = write_bag(frames, folder, rate)
+        count = write_bag(frames, folder, rate, even=bool(args.rate))
     masks = ', with their masks,' if log.labelled else ''
     print(f'Wrote {count} frames{masks} to {args.bag}: {TOPIC} at {rate:g} Hz.')

@@ -2,11 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from terrain_al.frame import Frame
+
+if TYPE_CHECKING:
+    from terrain_al.geometry.lens import Lens
+    from terrain_al.geometry.mount import Mount
+
+CAMERA_FRAME = 'camera'  # The optical frame of what is rendered, converted or replayed.
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +22,10 @@ class LogFrame(Frame):
 
     truth: np.ndarray | None = None  # uint8 (height, width), of the values in `classes`.
     name: str = ''  # Unique in its log, and fit to be a file's stem.
+    _: KW_ONLY
+    lens: 'Lens | None' = None
+    mount: 'Mount | None' = None  # In the robot's base frame, whose origin may be off the ground.
+    tilt: tuple[float, float] | None = None  # The base frame's roll and pitch (rad), by an IMU.
 
 
 class Log(ABC):

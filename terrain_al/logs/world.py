@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator
 
+from terrain_al.frame import Origin
 from terrain_al.geometry.lens import Lens
 from terrain_al.geometry.mount import Mount
-from terrain_al.logs.log import Log, LogFrame
+from terrain_al.logs.log import CAMERA_FRAME, Log, LogFrame
 from terrain_al.simulation.render import Renderer
 from terrain_al.simulation.scene import on_path, park
 
@@ -29,4 +30,12 @@ class WorldLog(Log):
         for index in range(self._frames):
             pose = on_path(index * _STRIDE)
             pose = pose._replace(heading=pose.heading + 0.45 * math.sin(index * 0.35))
-            yield LogFrame(*renderer.render(pose, self.mount, index), f'{index:04d}', pose=pose)
+            yield LogFrame(
+                *renderer.render(pose, self.mount, index),
+                f'{index:04d}',
+                origin=Origin(frame_id=CAMERA_FRAME),
+                pose=pose,
+                lens=self.camera,
+                mount=self.mount,
+                tilt=(0.0, 0.0),
+            )

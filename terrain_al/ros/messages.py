@@ -1,8 +1,11 @@
 """Arrays and questions as ROS messages."""
 
+from importlib import import_module
+from typing import Any
+
 import cv2
 import numpy as np
-from builtin_interfaces.msg import Duration, Time
+from builtin_interfaces.msg import Duration
 from geometry_msgs.msg import Point
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import ColorRGBA, Header
@@ -11,10 +14,22 @@ from visualization_msgs.msg import ImageMarker
 from terrain_al.frame import Origin
 from terrain_al.geometry.lens import Lens
 from terrain_al.images.windows import Box
+from terrain_al.logs.messages import make_camera_info, make_header
 from terrain_al.session.records import Query
 
 _JPEG_QUALITY = 80
 _MARKER_LIFETIME = 3  # Seconds. Viewers forget a question that is no longer sent again.
+
+
+def message_class(kind: str) -> Any:
+    """Return the class of a type such as sensor_msgs/msg/Imu."""
+    module, _, name = kind.replace('/', '.').rpartition('.')
+    return getattr(import_module(module), name)
+
+
+def make_message(kind: str, **fields: Any) -> Any:
+    """Return a message of the named type."""
+    return message_class(kind)(**fields)
 
 
 def stamp_ns(header: Header) -> int:
@@ -24,8 +39,7 @@ def stamp_ns(header: Header) -> int:
 
 def to_header(origin: Origin) -> Header:
     """Return the header of the message that a frame came in."""
-    sec, nanosec = divmod(origin.stamp_ns or 0, 1_000_000_000)
-    return Header(stamp=Time(sec=sec, nanosec=nanosec), frame_id=origin.frame_id)
+    return make_header(make_message, origin.stamp_ns or 0, origin.frame_id)
 
 
 def to_image(pixels: np.ndarray, header: Header) -> Image:
@@ -62,17 +76,7 @@ def _compressed(encoded: np.ndarray, description: str, header: Header) -> Compre
 
 def to_camera_info(lens: Lens, header: Header) -> CameraInfo:
     """Return the calibration of a lens."""
-    k = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
-    return CameraInfo(
-        header=header,
-        width=lens.width,
-        height=lens.height,
-        distortion_model=lens.model,
-        d=list(lens.distortion or [0.0] * 5),
-        k=k.ravel(),
-        r=np.eye(3).ravel(),
-        p=(k @ np.eye(3, 4)).ravel(),
-    )
+    return make_camera_info(make_message, lens, header)
 
 
 def to_marker(query: Query) -> ImageMarker:

@@ -19,6 +19,7 @@ def test_the_log_is_labelled_and_the_same_on_every_pass():
     assert log.labelled and len(log) == len(list(log)) == 3
     for first, again, other in zip(log, log, WorldLog(1, 3, SIZE), strict=True):
         assert first.bgr.shape == (120, 160, 3) and first.bgr.dtype == np.uint8
+        assert (first.lens, first.mount, first.tilt) == (log.camera, log.mount, (0, 0))
         assert set(np.unique(first.truth)) == {GROUND, OBSTACLE, SKY}
         assert np.array_equal(first.bgr, again.bgr) and not np.array_equal(first.bgr, other.bgr)
 

@@ -1,7 +1,12 @@
+import dataclasses
+from importlib.util import find_spec
+
 import cv2
 import numpy as np
 import pytest
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from nav_msgs.msg import Odometry
+from scipy.spatial.transform import Rotation
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, Imu, LaserScan
 from support.scene import pixels, scene
 
 from terrain_al.geometry.lens import Lens
@@ -18,6 +23,18 @@ def folder(tmp_path):
             (tmp_path / kind).mkdir(exist_ok=True)
             cv2.imwrite(str(tmp_path / kind / f'{index}.png'), image)
     return tmp_path
+
+
+@pytest.fixture
+def drive(tmp_path):
+    """A bag of the scene with all that a robot records."""
+    pytest.importorskip('rosbags')
+    from terrain_al.logs.writer import write_bag
+
+    frames = WorldLog(frames=3, size=(320, 240))
+    (tmp_path / 'drive').mkdir()
+    write_bag((dataclasses.replace(f, tilt=(0.02, -0.01)) for f in frames), tmp_path / 'drive', 10)
+    return tmp_path / 'drive'
 
 
 def test_it_plays_a_log_once_in_its_own_namespace_with_the_true_masks(graph, folder):
@@ -47,6 +64,40 @@ def test_the_rendered_world_comes_with_its_calibration(graph):
     infos = graph.listen(CameraInfo, '/replay/camera_info')
     lens, world = Lens.from_info(graph.until(lambda: infos)[0], (640, 480)), WorldLog().camera
     assert np.array_equal(lens.rays(16), world.rays(16))
+
+
+def test_what_a_bag_holds_goes_out_with_its_frames_stamp(graph, drive):
+    replay = graph.start(executable='replay_node', log=drive)
+    kinds = {'camera_info': CameraInfo, 'odom': Odometry, 'imu': Imu, 'image': Image}
+    heard = [graph.listen(kind, f'/replay/{name}') for name, kind in kinds.items()]
+
+    def second_frame():
+        by_stamp = [{stamp_ns(each.header): each for each in messages} for messages in heard]
+        for stamp in set.intersection(*map(set, by_stamp)):
+            if np.array_equal(pixels(by_stamp[-1][stamp]), frame.bgr):
+                return [messages[stamp] for messages in by_stamp]
+        return None
+
+    _, frame = WorldLog(frames=2, size=(320, 240))
+    info, odom, imu, _ = graph.until(second_frame)
+    assert np.array_equal(Lens.from_info(info, (320, 240)).rays(16), frame.lens.rays(16))
+    at, q = odom.pose.pose.position, imu.orientation
+    assert (at.x, at.y) == pytest.approx(frame.pose[:2])
+    angles = Rotation.from_quat([q.x, q.y, q.z, q.w]).as_euler('ZYX')
+    assert angles == pytest.approx([frame.pose.heading, -0.01, 0.02])
+    assert odom.child_frame_id == imu.header.frame_id == 'base_link'
+    told = 'camera.height:=0.600 camera.pitch:=0.200'
+    assert replay.log.count(told) == (0 if find_spec('tf2_msgs') else 1)
+
+
+def test_a_bag_gives_a_scan_with_no_mount_given(graph, drive, taught):
+    pytest.importorskip('tf2_ros')
+    graph.start(executable='replay_node', log=drive)
+    node = graph.start('-r', '__ns:=/replay', '-r', '/tf:=tf', session=taught)
+    scans = graph.listen(LaserScan, '/replay/terrain_al/scan')
+    graph.until(lambda: scans)
+    assert 'from 0.60 m up' in node.log
+    assert graph.node.count_publishers('/tf') == 0
 
 
 def test_a_missing_log_is_named(graph, tmp_path):

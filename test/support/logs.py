@@ -1,5 +1,7 @@
 """Small logs of every kind, written as their own tools would write them."""
 
+from dataclasses import astuple
+
 import cv2
 import numpy as np
 import pytest
@@ -7,8 +9,8 @@ from scipy.io import savemat
 from support.cameras import encoded, gradients, raw_message
 
 from terrain_al.logs.log import LogFrame
+from terrain_al.logs.messages import COMPRESSED, IMAGE
 
-IMAGE, COMPRESSED = 'sensor_msgs/msg/Image', 'sensor_msgs/msg/CompressedImage'
 BAG_KINDS = ['ros1', 'mcap', 'sqlite3']
 
 
@@ -52,30 +54,50 @@ def write_video(path, frames, rate=15):
     return path
 
 
-def record_bag(path, kind, topics):
-    """Record at 20 Hz. `topics` maps a name to BGR frames, raw messages or compressed bytes."""
+def record_bag(path, kind, topics, others=()):
+    """Record at 20 Hz. `topics` maps a name to BGR frames, raw messages or compressed bytes.
+
+    `others` lists (topic, type, seconds after the first frame, fields that are not zero).
+    """
     pytest.importorskip('rosbags')
     from rosbags import rosbag1, rosbag2
-    from rosbags.typesys import Stores, get_typestore
 
-    store = get_typestore(Stores.ROS1_NOETIC if kind == 'ros1' else Stores.ROS2_JAZZY)
+    from terrain_al.logs.storage import typestore
+
+    store = typestore(ros1=kind == 'ros1')
     if kind == 'ros1':
         path = path.with_suffix('.bag')
-        writer, serialize, seq = rosbag1.Writer(path), store.serialize_ros1, [0]
+        writer, serialize = rosbag1.Writer(path), store.serialize_ros1
     else:
         plugin = rosbag2.StoragePlugin[kind.upper()]
         writer = rosbag2.Writer(path, version=9, storage_plugin=plugin)
-        serialize, seq = store.serialize_cdr, []
+        serialize = store.serialize_cdr
+    frames = [
+        (topic, COMPRESSED if isinstance(item, bytes) else IMAGE, i / 20, _fields(item, i / 20))
+        for topic, items in topics.items()
+        for i, item in enumerate(items)
+    ]
+    connections = {}
     with writer:
-        for topic, items in topics.items():
-            name = COMPRESSED if isinstance(items[0], bytes) else IMAGE
-            connection = writer.add_connection(topic, name, typestore=store)
-            for i, item in enumerate(items):
-                stamp = store.types['builtin_interfaces/msg/Time'](7, i * 50_000_000)
-                header = store.types['std_msgs/msg/Header'](*seq, stamp, 'camera')
-                message = store.types[name](header, **_fields(item))
-                writer.write(connection, 9 * 10**9 + stamp.nanosec, serialize(message, name))
+        for topic, name, seconds, fields in [*frames, *others]:
+            if topic not in connections:
+                connections[topic] = writer.add_connection(topic, name, typestore=store)
+            if not isinstance(fields, bytes):
+                fields = serialize(_filled(store, name, fields), name)
+            writer.write(connections[topic], round((9 + seconds) * 1e9), fields)
     return path
+
+
+def header(seconds, frame_id='camera'):
+    """Return the fields of a header, `seconds` after the first frame of `record_bag`."""
+    sec, nanosec = divmod(round((7 + seconds) * 1e9), 10**9)
+    return {'stamp': {'sec': sec, 'nanosec': nanosec}, 'frame_id': frame_id}
+
+
+def assert_same_geometry(found, expected):
+    assert found.lens.rays(8) == pytest.approx(expected.lens.rays(8), abs=1e-6)
+    assert astuple(found.mount) == pytest.approx(astuple(expected.mount), abs=1e-6)
+    assert (*found.pose, *found.tilt) == pytest.approx((*expected.pose, *expected.tilt), abs=1e-6)
 
 
 def assert_same_frames(found, expected):
@@ -84,8 +106,24 @@ def assert_same_frames(found, expected):
         np.testing.assert_array_equal(one.truth, other.truth)
 
 
-def _fields(item):
+def _fields(item, seconds):
     if isinstance(item, np.ndarray):
         item = raw_message(item, 'rgb8', pad=1)
-    fields = {'format': '', 'data': item} if isinstance(item, bytes) else vars(item)
-    return fields | {'data': np.frombuffer(fields['data'], np.uint8)}
+    fields = {'data': item} if isinstance(item, bytes) else vars(item)
+    return {'header': header(seconds)} | fields | {'data': np.frombuffer(fields['data'], np.uint8)}
+
+
+def _filled(store, name, given):
+    fields = {}
+    for field, (node, detail) in store.fielddefs[name][1]:
+        value = given.get(field.lower())  # ROS 1 spells a calibration's matrices in capitals.
+        if node.name == 'NAME':
+            value = _filled(store, detail, value or {})
+        elif node.name == 'BASE':
+            value = value or ('' if detail[0] == 'string' else 0)
+        elif detail[0][0].name == 'NAME':
+            value = [_filled(store, detail[0][1], each) for each in value]
+        else:
+            value = np.array([0] * detail[1] if value is None else value, detail[0][1][0])
+        fields[field] = value
+    return store.types[name](**fields)

@@ -1,20 +1,24 @@
 """`replay_node`: plays a log as a camera would, with its true masks on a topic of their own."""
 
 from collections.abc import Iterator
+from dataclasses import fields
+from importlib.util import find_spec
 
 import numpy as np
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image
-from std_msgs.msg import Header
+from sensor_msgs.msg import CompressedImage, Image
 
 from terrain_al.errors import InputError
+from terrain_al.geometry.mount import Mount
 from terrain_al.logs.log import Log, LogFrame
+from terrain_al.logs.messages import COMPANIONS, make_companions, make_header
 from terrain_al.logs.reader import open_log
 from terrain_al.logs.world import WorldLog
 from terrain_al.ros import qos
 from terrain_al.ros.demo.settings import REPLAY_NAMESPACE, ReplaySettings
-from terrain_al.ros.messages import to_camera_info, to_image, to_png
+from terrain_al.ros.log_handler import NodeLogHandler
+from terrain_al.ros.messages import make_message, message_class, to_image, to_png
 from terrain_al.ros.parameters import Overrides
 from terrain_al.ros.process import Finished
 
@@ -22,7 +26,11 @@ _USUAL_RATE = 10.0
 
 
 class ReplayNode(Node):
-    """Frames are stamped as they are sent, so that stamps never repeat or run backwards."""
+    """Frames are stamped as they are sent, so that stamps never repeat or run backwards.
+
+    What travels with a frame has its stamp, and goes first. Even `tf` is a relative topic, so that
+    a replay never moves a live robot's frames.
+    """
 
     def __init__(self) -> None:
         super().__init__(
@@ -30,14 +38,19 @@ class ReplayNode(Node):
             namespace=REPLAY_NAMESPACE,
             automatically_declare_parameters_from_overrides=True,
         )
+        NodeLogHandler(self)
         settings = Overrides(self, ReplaySettings).read(ReplaySettings)
         log = open_log(settings.log, settings.topic or None) if settings.log else WorldLog()
-        self._lens = log.camera if isinstance(log, WorldLog) else None
         self._frames = _frames(log, loop=settings.loop)
         self._started = False
         self._image = self.create_publisher(Image, 'image', qos.IMAGES)
-        if self._lens:
-            self._info = self.create_publisher(CameraInfo, 'camera_info', qos.IMAGES)
+        self._has_tf = bool(find_spec('tf2_msgs'))
+        self._must_tell_mount = bool(settings.log) and not self._has_tf
+        self._companions = {
+            name: self.create_publisher(message_class(kind), name, qos.IMAGES)
+            for name, kind in COMPANIONS.items()
+            if self._has_tf or name != 'tf'
+        }
         self._truth = None
         if log.labelled:
             self._truth = self.create_publisher(CompressedImage, 'truth/compressed', qos.TRUTH)
@@ -57,13 +70,23 @@ class ReplayNode(Node):
             self.get_logger().info('The log has ended')
             self._image.wait_for_all_acked(qos.LAST_DELIVERY)
             raise Finished
-        header = Header(stamp=self.get_clock().now().to_msg(), frame_id='camera')
+        now = self.get_clock().now().nanoseconds
+        header = make_header(make_message, now)
+        for name, message in make_companions(make_message, frame, now, tf=self._has_tf).items():
+            self._companions[name].publish(message)
+        if frame.mount and self._must_tell_mount:
+            self._tell(frame.mount)
         if self._truth:
             unknown = np.zeros(frame.bgr.shape[:2], np.uint8)
             self._truth.publish(to_png(unknown if frame.truth is None else frame.truth, header))
-        if self._lens:
-            self._info.publish(to_camera_info(self._lens, header))
         self._image.publish(to_image(frame.bgr, header))
+
+    def _tell(self, mount: Mount) -> None:
+        self._must_tell_mount = False
+        parts = (f'camera.{part.name}:={getattr(mount, part.name):.3f}' for part in fields(mount))
+        self.get_logger().warning(
+            f"Without tf2_msgs the log's mount cannot be sent: give the node {' '.join(parts)}"
+        )
 
 
 def _frames(log: Log, *, loop: bool) -> Iterator[LogFrame]:

@@ -1,0 +1,119 @@
+"""A bag's files, through `rosbags`: its topics, and its messages in the order of recording."""
+
+import functools
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from terrain_al.errors import InputError
+from terrain_al.logs.files import blamed_on, plain_alias
+
+try:
+    from rosbags import rosbag1, rosbag2
+    from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+except ModuleNotFoundError:
+    raise InputError('bags need the rosbags library: pip install rosbags') from None
+
+_REPAIRS = {
+    '.bag': '`rosbag reindex`',
+    '.mcap': '`mcap recover`',
+    '.db3': "sqlite3's `.recover`",
+}
+_FOLDER_REPAIR = "`ros2 bag reindex`, after `mcap recover` or sqlite3's `.recover` if need be"
+
+
+class Topic(NamedTuple):
+    """A topic's name, and the type of its messages."""
+
+    name: str
+    kind: str
+
+
+class Record(NamedTuple):
+    """One message as it was recorded."""
+
+    topic: Topic
+    time_ns: int  # By the recorder's clock.
+    data: bytes
+    ros1: bool
+
+    def message(self) -> Any:
+        """Return the message, or raise an InputError."""
+        types = typestore(ros1=self.ros1)
+        deserialize = types.deserialize_ros1 if self.ros1 else types.deserialize_cdr
+        try:
+            return deserialize(self.data, self.topic.kind)
+        except Exception:  # Its kind depends on the field, and on the version of rosbags.
+            raise InputError(
+                f'the message is not a valid {self.topic.kind}: copy or record the bag again'
+            ) from None
+
+
+class Storage:
+    """One recording, which may be split into `parts`."""
+
+    def __init__(self, parts: list[Path]) -> None:
+        self._parts = parts
+        self.counts: Counter[Topic] = Counter()  # Of the topics that have messages.
+        self.duration_ns = 0
+        for part in parts:
+            with _opened(part) as bag:
+                self.duration_ns += bag.duration
+                for connection in bag.connections:
+                    if connection.msgcount:
+                        self.counts[_topic(connection)] += connection.msgcount
+
+    def topics(self, *kinds: str) -> list[Topic]:
+        """Return the topics of those types, by name."""
+        return sorted(topic for topic in self.counts if topic.kind in kinds)
+
+    def records(self, topics: Collection[Topic]) -> Iterator[Record]:
+        """Yield the messages on those topics."""
+        for part in self._parts if topics else ():
+            with _opened(part) as bag:
+                ros1 = isinstance(bag, rosbag1.Reader)
+                wanted = [each for each in bag.connections if _topic(each) in topics]
+                for connection, time_ns, data in bag.messages(wanted) if wanted else ():
+                    yield Record(_topic(connection), time_ns, data, ros1)
+
+
+def stamp_ns(header: Any) -> int:
+    """Return a header's stamp in nanoseconds."""
+    return header.stamp.sec * 10**9 + header.stamp.nanosec
+
+
+@functools.cache
+def typestore(*, ros1: bool) -> Any:
+    """Return the standard message types.
+
+    Those that we use are the same in every release, so a bag's own definitions, which Humble
+    leaves out and which may include types that do not parse, are not needed.
+    """
+    types = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_HUMBLE)
+    if ros1:
+        fields = 'geometry_msgs/TransformStamped[] transforms'
+        for name in 'tf2_msgs/msg/TFMessage', 'tf/msg/tfMessage':
+            types.register(get_types_from_msg(fields, name))
+    return types
+
+
+def _topic(connection: Any) -> Topic:
+    return Topic(connection.topic, connection.msgtype)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    with blamed_on(path), plain_alias(path) as alias:
+        try:
+            with (rosbag1 if alias.suffix == '.bag' else rosbag2).Reader(alias) as bag:
+                yield bag
+        except PermissionError:
+            raise
+        except Exception as error:  # Damage surfaces as errors of rosbags, SQLite, lz4 or zstd.
+            detail = ' '.join(str(error).replace(str(alias), path.name).split())
+            raise InputError(
+                f'the bag is truncated or damaged ({detail:.120}): copy it again, or repair it '
+                f'with {_REPAIRS.get(alias.suffix, _FOLDER_REPAIR)}'
+            ) from None
