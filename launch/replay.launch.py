@@ -14,7 +14,7 @@ from terrain_al.ros import launching
 from terrain_al.ros.demo.settings import REPLAY_NAMESPACE
 from terrain_al.ros.demo.supervisor import world_mount
 
-REPLAY_PARAMETERS = ['log', 'topic', 'rate', 'loop']
+REPLAY_PARAMETERS = ['log', 'topic', 'classes', 'rate', 'loop']
 GLOBAL_TOPICS = ['/diagnostics', '/tf', '/tf_static']
 
 

@@ -3,6 +3,7 @@
 A message is anything with the attributes of sensor_msgs/Image or CompressedImage.
 """
 
+import re
 from typing import Any
 
 import cv2
@@ -44,6 +45,15 @@ _ALIASES = {
 }
 _DEPTH = ('16uc1', '16sc1', '32fc1', '64fc1')
 _PAGE = 4096  # Drivers may round a buffer up to whole memory pages.
+_CODECS = {
+    'H.264': rb'[hx]\.?264|avc1',
+    'H.265': rb'[hx]\.?265|hevc',
+    'VP8': rb'vp8',
+    'VP9': rb'vp9',
+    'AV1': rb'av1',
+    'Theora': rb'theora',
+}
+_START_CODES = (b'\0\0\1', b'\0\0\0\1')  # Of a packet of H.264 or H.265.
 
 
 def decode_image(msg: Any) -> np.ndarray:
@@ -80,10 +90,30 @@ def decode_compressed(msg: Any) -> np.ndarray:
     if 'compresseddepth' in form or source in _DEPTH:
         raise _depth_refused(msg.format)
     mosaic = _BAYER.get(source.rstrip('0123456789'))
-    image = decode_picture(bytes(msg.data), deep_grey=source == 'mono16' or mosaic is not None)
+    data = bytes(msg.data)
+    try:
+        image = decode_picture(data, deep_grey=source == 'mono16' or mosaic is not None)
+    except InputError:
+        codec = codec_named(form.encode())
+        if codec or data.startswith(_START_CODES):
+            raise video_refused(codec or 'H.264 or H.265') from None
+        raise
     if image.ndim == 3:
         return cv2.cvtColor(image, cv2.COLOR_RGB2BGR) if 'compressed rgb' in form else image
     return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR if mosaic is None else mosaic)
+
+
+def codec_named(text: bytes) -> str | None:
+    """Return the video codec that the name of a format or an encoder stands for."""
+    return next((codec for codec, names in _CODECS.items() if re.search(names, text.lower())), None)
+
+
+def video_refused(codec: str) -> InputError:
+    """Return the error for a topic of video packets."""
+    return InputError(
+        f'the topic carries {codec} video, not single pictures: decode it with '
+        "image_transport's republish and use that topic, or have the camera send JPEG"
+    )
 
 
 def _packed(msg: Any, data: np.ndarray, encoding: str) -> np.ndarray:

@@ -1,11 +1,17 @@
 """What counts as a true or painted mask."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from terrain_al.classes import CLASSES, TRUTH_LEGEND
+from terrain_al.classes import CLASSES, GROUND, OBSTACLE, TRUTH_LEGEND
 from terrain_al.errors import InputError
 
 _ANSWER_OF = np.array([each.answer for each in CLASSES], np.uint8)
+# Of the pairs of a ground and an obstacle pixel, the ground is the higher in at most 15% on the
+# scenes of docs/results.md, and in 75% on the worst single frame that was measured.
+_SWAPPED_SHARE = 0.8
+_ENOUGH_PAINT = 0.5  # Frames. A few strokes or windows may lie either way round.
 
 
 def checked_mask(mask: np.ndarray, bgr: np.ndarray) -> np.ndarray:
@@ -27,6 +33,19 @@ def checked_mask(mask: np.ndarray, bgr: np.ndarray) -> np.ndarray:
             shown = ', '.join(f'{value:g}' for value in others[:5])
             raise InputError(f'the mask has other values ({shown}): use only {TRUTH_LEGEND}')
     return np.ascontiguousarray(mask, np.uint8)
+
+
+def look_swapped(masks: Iterable[np.ndarray]) -> bool:
+    """Tell whether the masks plainly have their ground above their obstacles."""
+    paint = swapped = 0.0
+    for mask in masks:
+        ground, obstacle = ((mask == value).mean(axis=1) for value in (GROUND, OBSTACLE))
+        if ground.any() and obstacle.any():
+            below = 1 - np.cumsum(obstacle) / obstacle.sum()  # The obstacles' share under each row.
+            painted = float(ground.mean() + obstacle.mean())
+            paint += painted
+            swapped += painted * float(np.average(below, weights=ground))
+    return paint >= _ENOUGH_PAINT and swapped > _SWAPPED_SHARE * paint
 
 
 def as_answers(mask: np.ndarray) -> np.ndarray:

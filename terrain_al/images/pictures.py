@@ -10,11 +10,13 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from terrain_al.errors import InputError
+from terrain_al.images.memory import is_out_of_memory, require_memory
 from terrain_al.images.sizes import MAX_PIXELS, check_size
 
 JPEG_FORMATS = ('JPEG', 'MPO')  # Pillow calls a phone's JPEG with a preview in it MPO.
 _FORMATS = ('JPEG', 'PNG', 'BMP', 'PPM', 'TIFF', 'WEBP')
 _END_OF_JPEG = b'\xff\xd9'
+_DECODING_BYTES = 12  # For each pixel: more than a progressive JPEG or a 16-bit TIFF takes.
 
 
 @contextmanager
@@ -35,7 +37,9 @@ def opened_picture(stream: io.BytesIO, *, is_frame: bool = True) -> Iterator[Ima
         raise InputError(f'the image is far past {MAX_PIXELS:,} pixels: scale it down') from None
     except UnidentifiedImageError:
         raise InputError('the image is corrupt, or not JPEG or PNG: check its source') from None
-    except (OSError, SyntaxError, ValueError, IndexError, cv2.error):
+    except (OSError, SyntaxError, ValueError, IndexError, cv2.error) as error:
+        if is_out_of_memory(error):
+            raise MemoryError('too little is free to decode the image') from None
         raise InputError('the image is truncated or corrupt: check its source') from None
 
 
@@ -58,6 +62,9 @@ def decode_picture(data: bytes, *, upright: bool = False, deep_grey: bool = Fals
         picture.verify()
         flags = cv2.IMREAD_ANYCOLOR | (0 if upright else cv2.IMREAD_IGNORE_ORIENTATION)
         image = cv2.imdecode(np.frombuffer(data, np.uint8), flags) if end > 0 else None
+        if image is None and end > 0:
+            # A decoder that is short of memory gives up in silence, as it does on damage.
+            require_memory(_DECODING_BYTES * picture.width * picture.height)
         if image is None or (jpeg and _lost_its_middle(data, end, image)):
             raise OSError
     return image

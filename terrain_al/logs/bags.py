@@ -10,16 +10,22 @@ import numpy as np
 
 from terrain_al.errors import InputError
 from terrain_al.frame import Origin
-from terrain_al.images.decoding import decode_compressed, decode_image
+from terrain_al.images.decoding import codec_named, decode_compressed, decode_image, video_refused
 from terrain_al.images.masks import checked_mask
 from terrain_al.logs.files import blamed_on
 from terrain_al.logs.log import Log, LogFrame
 from terrain_al.logs.messages import COMPRESSED, IMAGE
 from terrain_al.logs.rig import Rig
 from terrain_al.logs.storage import Record, Storage, stamp_ns
+from terrain_al.logs.unpacking import PACKED
 
 TRUTH_SUFFIX = '/true_mask'  # Added to an image topic's name. A mask precedes its image.
 _MOST_BAD_IN_A_ROW = 30
+_VIDEOS = (
+    'ffmpeg_image_transport_msgs/msg/FFMPEGPacket',
+    'foxglove_msgs/msg/CompressedVideo',
+    'theora_image_transport/msg/Packet',
+)
 
 
 class BagLog(Log):
@@ -28,10 +34,15 @@ class BagLog(Log):
     def __init__(
         self, path: Path, parts: list[Path], topic: str | None = None, *, masks: bool = True
     ) -> None:
-        self.name = path.resolve().name if path.is_dir() else path.stem
+        self.name = (
+            path.resolve().name if path.is_dir() else Path(path.name.removesuffix(PACKED)).stem
+        )
         self._path, self._storage = path, Storage(parts)
         images = self._storage.topics(IMAGE, COMPRESSED)
         with blamed_on(path):
+            for video in self._storage.topics(*_VIDEOS):
+                if _is_named(video.name, topic) if topic else not images:
+                    raise video_refused(_codec(next(self._storage.records([video]))))
             self.topic = _choose_topic(sorted({each.name for each in images}), topic)
         cameras = [each for each in images if each.name == self.topic]
         truths = [each for each in images if masks and each.name == self.topic + TRUTH_SUFFIX]
@@ -51,10 +62,11 @@ class BagLog(Log):
         for index, (record, mask) in enumerate(self._pairs()):
             source = f'{self._path}, frame {index} of {self.topic}'
             try:
-                msg = record.message()
-                bgr = decode_image(msg) if msg.__msgtype__ == IMAGE else decode_compressed(msg)
+                with blamed_on(source):
+                    msg = record.message()
+                    bgr = decode_image(msg) if msg.__msgtype__ == IMAGE else decode_compressed(msg)
             except InputError as error:
-                faults.append(f'{source}: {error}')
+                faults.append(str(error))
                 if len(faults) > _MOST_BAD_IN_A_ROW:
                     raise InputError(faults[0]) from None
                 continue
@@ -91,12 +103,22 @@ def _choose_topic(topics: list[str], wanted: str | None) -> str:
     listed = ', '.join(cameras)
     if wanted:
         for topic in cameras:
-            if topic.strip('/') == wanted.strip('/'):
+            if _is_named(topic, wanted):
                 return topic
         raise InputError(f'the bag has no image topic {wanted}: give --topic one of {listed}')
     if len(cameras) > 1:
         raise InputError(f'the bag has several image topics: give --topic one of {listed}')
     return cameras[0]
+
+
+def _is_named(topic: str, wanted: str) -> bool:
+    return topic.strip('/') == wanted.strip('/')
+
+
+def _codec(packet: Record) -> str:
+    """These types differ between releases, but name the codec just before or after the data."""
+    places = packet.topic.kind.encode(), bytes(packet.data[-8:]), bytes(packet.data[:128])
+    return next(filter(None, map(codec_named, places)), 'compressed')
 
 
 def _truth(mask: Any, image: Any, bgr: np.ndarray) -> np.ndarray | None:

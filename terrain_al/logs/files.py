@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from terrain_al.errors import InputError
+from terrain_al.errors import InputError, TerrainError
+from terrain_al.images.memory import is_out_of_memory
 
 
 def key_of(path: Path) -> str:
@@ -40,9 +41,9 @@ def by_stem(paths: list[Path]) -> dict[str, Path]:
     return found
 
 
-def subfolder(folder: Path, name: str) -> Path | None:
-    """Return the folder of that name within `folder`, in either case."""
-    spellings = (folder / spelling for spelling in (name, name.title(), name.upper()))
+def subfolder(folder: Path, *names: str) -> Path | None:
+    """Return the first folder with one of the names within `folder`, in either case."""
+    spellings = (folder / each for name in names for each in (name, name.title(), name.upper()))
     return next((path for path in spellings if path.is_dir()), None)
 
 
@@ -53,8 +54,15 @@ def blamed_on(source: object) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f'{source}: {error}') from None
-    except OSError as error:
-        raise InputError(f'{source} cannot be read: {error.strerror or error}') from None
+    except Exception as error:
+        if is_out_of_memory(error):  # No InputError, since that would have a sound frame skipped.
+            raise TerrainError(
+                f'ran out of memory while reading {source}: close other programs, '
+                'or use smaller frames'
+            ) from None
+        if isinstance(error, OSError):
+            raise InputError(f'{source} cannot be read: {error.strerror or error}') from None
+        raise
 
 
 @contextmanager

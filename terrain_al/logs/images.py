@@ -1,28 +1,37 @@
 """A folder of images, with `images/` and `masks/` if it is labelled."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from terrain_al.errors import InputError
-from terrain_al.images.masks import checked_mask
+from terrain_al.images.masks import checked_mask, look_swapped
 from terrain_al.images.pictures import decode_picture
 from terrain_al.images.sizes import MAX_PIXELS
+from terrain_al.logs.class_lists import ClassList
 from terrain_al.logs.files import blamed_on, by_stem, key_of, list_files
 from terrain_al.logs.log import Log, LogFrame
 from terrain_al.logs.masks import decode_mask
 
 SUFFIXES = ('.jpg', '.jpeg', '.png', '.bmp', '.ppm', '.pgm', '.tif', '.tiff', '.webp')
 _MAX_BYTES = 10 * MAX_PIXELS  # More than four 16-bit channels take, uncompressed.
+_SAMPLED_MASKS = 20
 
 
 class ImageLog(Log):
     """Image files, each with the mask of the same stem in `masks`, if there is one."""
 
-    def __init__(self, name: str, images: list[Path], masks: Path | None = None) -> None:
-        self.name = name
+    def __init__(
+        self,
+        name: str,
+        images: list[Path],
+        masks: Path | None = None,
+        classes: ClassList | None = None,
+    ) -> None:
+        self.name, self.classes = name, classes
         self._images = by_stem(images)
         self._masks = by_stem(list_files(masks, SUFFIXES)) if masks else {}
         self.labelled = not self._masks.keys().isdisjoint(self._images)
@@ -30,6 +39,12 @@ class ImageLog(Log):
             raise InputError(
                 f'no mask in {masks} is named after an image: '
                 f'the mask of {images[0].name} is {images[0].stem}.png'
+            )
+        if not classes and look_swapped(self._some_masks()):
+            raise InputError(
+                f'the masks in {masks} look the wrong way round, with 1 (ground) above '
+                '2 (obstacle): put a class_names.txt beside them, with _background_ on its first '
+                'line, and the classes of 1 and 2 on the next'
             )
 
     def __len__(self) -> int:
@@ -42,12 +57,19 @@ class ImageLog(Log):
             bgr = image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
             yield LogFrame(bgr, self._truth(path, bgr), path.stem)
 
+    def _some_masks(self) -> Iterator[np.ndarray]:
+        paths = [path for key, path in self._masks.items() if key in self._images]
+        for path in paths[:: len(paths) // _SAMPLED_MASKS + 1]:
+            # A bad file is named when the frames reach it.
+            with suppress(InputError), blamed_on(path):
+                yield decode_mask(_read(path))
+
     def _truth(self, image: Path, bgr: np.ndarray) -> np.ndarray | None:
         path = self._masks.get(key_of(image))
         if path is None:
             return None
         with blamed_on(path):
-            return checked_mask(decode_mask(_read(path)), bgr)
+            return checked_mask(decode_mask(_read(path), self.classes), bgr)
 
 
 def _read(path: Path) -> bytes:

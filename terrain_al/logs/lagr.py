@@ -11,6 +11,7 @@ from scipy.io import loadmat, whosmat
 
 from terrain_al.classes import GROUND, OBSTACLE, UNKNOWN
 from terrain_al.errors import InputError
+from terrain_al.images.memory import rule_out_memory
 from terrain_al.images.sizes import check_size
 from terrain_al.logs.files import blamed_on, by_stem
 from terrain_al.logs.log import Log, LogFrame
@@ -53,6 +54,7 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
         except NotImplementedError:
             raise InputError("this is a MATLAB 7.3 file: save it again with '-v7'") from None
         except Exception as error:  # SciPy raises a different kind for each place of damage.
+            rule_out_memory(error)
             raise InputError(
                 f'the MATLAB file is damaged or truncated ({error!s:.80}): '
                 'copy it again, or remove it'
@@ -86,6 +88,7 @@ def _bgr(rgb: np.ndarray) -> np.ndarray:
 
 
 def _truth(mask: np.ndarray) -> np.ndarray:
-    if not ((mask == 0) | (mask == 1) | (mask == 2)).all():
+    # Not ==, which in old NumPy answers False when memory runs out.
+    if not (np.equal(mask, 0) | np.equal(mask, 1) | np.equal(mask, 2)).all():
         raise InputError(f'{MASK} has other values: use 0 ground, 1 obstacle and 2 unknown')
     return _CLASSES.take(mask.T.astype(np.uint8))

@@ -1,34 +1,53 @@
 """One way in to every kind of log."""
 
+import logging
 import os
 from pathlib import Path
 
 from terrain_al.errors import InputError
 from terrain_al.logs import images, video
+from terrain_al.logs.class_lists import find_class_list
 from terrain_al.logs.files import list_files, subfolder
 from terrain_al.logs.log import Log
-from terrain_al.settings import as_path
+from terrain_al.logs.unpacking import PACKED, journals_of
+from terrain_al.settings import as_path, check_type
 
 _BAG_SUFFIXES = ('.bag', '.mcap', '.db3')
+_IMAGE_FOLDERS = ('images', 'JPEGImages')  # Ours, then those of LabelMe's and CVAT's exports.
+_MASK_FOLDERS = ('masks', 'SegmentationClassPNG', 'SegmentationClass')
 _KINDS = 'a LAGR folder, a folder of images, a video or a bag'
+_UNFINISHED = 'is an unfinished bag: run `rosbag reindex` and rename it .bag'
 
 
-def open_log(path: Path | str, topic: str | None = None, *, masks: bool = True) -> Log:
+def open_log(
+    path: Path | str, topic: str | None = None, *, masks: bool = True, classes: str = ''
+) -> Log:
     """Open a LAGR folder, a folder of images, a video or a bag, whichever `path` is.
 
     `topic` chooses among a bag's image topics. Without `masks`, true masks are left unread.
+    `classes` gives the meaning of a labelling tool's classes, as in 'grass=ground,tree=obstacle'.
     """
     path = as_path('a log', path)
     if not path.exists():
         raise InputError(f'{path} does not exist: give {_KINDS}')
-    return _open_folder(path, topic, masks) if path.is_dir() else _open_file(path, topic, masks)
+    check_type('classes', classes, str)
+    if path.is_dir():
+        log = _open_folder(path, topic, masks, classes)
+    else:
+        log = _open_file(path, topic, masks)
+    if classes and masks and not (isinstance(log, images.ImageLog) and log.classes):
+        raise InputError(
+            f'{path} has no class list for --classes to rename: put the class_names.txt or '
+            'labelmap.txt of the labelling tool beside its masks'
+        )
+    return log
 
 
 def _open_file(path: Path, topic: str | None, masks: bool) -> Log:
     suffix = path.suffix.lower()
     if path.name == 'metadata.yaml':
-        return _open_bag(path.parent, [path.parent], topic, masks)
-    if suffix in _BAG_SUFFIXES:
+        return _open_recording(path.parent, topic, masks)
+    if _is_bag(path):
         return _open_bag(path, [path], topic, masks)
     if suffix in video.SUFFIXES:
         return video.VideoLog(path)
@@ -37,20 +56,22 @@ def _open_file(path: Path, topic: str | None, masks: bool) -> Log:
     if suffix == '.mat':
         return _open_lagr(path.stem, [path], masks)
     if suffix == '.active':
-        raise InputError(f'{path} is an unfinished bag: run `rosbag reindex` and rename it .bag')
+        raise InputError(f'{path} {_UNFINISHED}')
     raise InputError(f'{path} is not a log, by its extension: give {_KINDS}')
 
 
-def _open_folder(path: Path, topic: str | None, masks: bool) -> Log:
+def _open_folder(path: Path, topic: str | None, masks: bool, classes: str) -> Log:
     name = Path(os.path.abspath(path)).name
-    if (path / 'metadata.yaml').is_file() and list_files(path, (*_BAG_SUFFIXES, '.zstd')):
-        return _open_bag(path, [path], topic, masks)
-    labelled = subfolder(path, 'images')
+    if (path / 'metadata.yaml').is_file() and _bag_files(path):
+        return _open_recording(path, topic, masks)
+    labelled = subfolder(path, *_IMAGE_FOLDERS)
     pictures = list_files(labelled or path, images.SUFFIXES)
     if not (labelled and pictures):
         # A stray calibration.mat or preview.png must not decide the kind: the majority does.
-        matlab, bags = list_files(path, ['.mat']), list_files(path, _BAG_SUFFIXES)
+        matlab, bags = list_files(path, ['.mat']), _bag_files(path)
         if bags and len(bags) >= max(len(pictures), len(matlab)):
+            for unfinished in list_files(path, ['.active']):
+                logging.getLogger(__name__).warning('left out: %s %s', unfinished, _UNFINISHED)
             return _open_bag(path, bags, topic, masks)
         if matlab and len(matlab) >= len(pictures):
             return _open_lagr(name, matlab, masks)
@@ -59,7 +80,25 @@ def _open_folder(path: Path, topic: str | None, masks: bool) -> Log:
             f'{labelled or path} holds no images, LAGR files or bag: '
             'name the folder or video that has the frames'
         )
-    return images.ImageLog(name, pictures, subfolder(path, 'masks') if masks else None)
+    truths = subfolder(path, *_MASK_FOLDERS) if masks else None
+    listed = find_class_list([path, truths], classes) if truths else None
+    return images.ImageLog(name, pictures, truths, listed)
+
+
+def _is_bag(path: Path) -> bool:
+    return Path(path.name.lower().removesuffix(PACKED)).suffix in _BAG_SUFFIXES
+
+
+def _bag_files(folder: Path) -> list[Path]:
+    """Leave out a compressed file whose original is still there: it may be half written."""
+    paths = list(filter(_is_bag, list_files(folder, (*_BAG_SUFFIXES, PACKED))))
+    return [path for path in paths if path.with_suffix('') not in paths]
+
+
+def _open_recording(folder: Path, topic: str | None, masks: bool) -> Log:
+    """Go by the folder's metadata.yaml, unless a journal holds messages that it may not count."""
+    files = _bag_files(folder)
+    return _open_bag(folder, files if any(map(journals_of, files)) else [folder], topic, masks)
 
 
 def _open_lagr(name: str, paths: list[Path], masks: bool) -> Log:

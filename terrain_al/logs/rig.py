@@ -14,6 +14,7 @@ from terrain_al.errors import InputError
 from terrain_al.geometry.lens import Lens
 from terrain_al.geometry.mount import Mount
 from terrain_al.geometry.pose import Pose
+from terrain_al.logs.files import blamed_on
 from terrain_al.logs.messages import BASE_FRAME, CAMERA_INFO, IMU, ODOMETRY, TF
 from terrain_al.logs.storage import Record, Storage, Topic, stamp_ns
 from terrain_al.logs.topics import info_topic_of, is_rectified
@@ -46,7 +47,8 @@ class Rig:
         if odometry:
             readers[odometry] = self._read_odometry
         readers |= dict.fromkeys(storage.topics(IMU), self._read_imu)
-        with contextlib.suppress(InputError):  # The frames will meet the same damage, and name it.
+        # The frames will meet any damage too, and name it.
+        with contextlib.suppress(InputError), blamed_on(path):
             for record in storage.records(readers):
                 try:
                     readers[record.topic](record, record.message())

@@ -1,6 +1,10 @@
 """A bag's files, through `rosbags`: its topics, and its messages in the order of recording."""
 
+import errno
 import functools
+import shutil
+import tempfile
+import weakref
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -8,7 +12,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from terrain_al.errors import InputError
+from terrain_al.images.memory import rule_out_memory
 from terrain_al.logs.files import blamed_on, plain_alias
+from terrain_al.logs.unpacking import needs_unpacking, unpack, unpacked_message
 
 try:
     from rosbags import rosbag1, rosbag2
@@ -20,8 +26,10 @@ _REPAIRS = {
     '.bag': '`rosbag reindex`',
     '.mcap': '`mcap recover`',
     '.db3': "sqlite3's `.recover`",
+    '.zstd': "`zstd -d`, then `mcap recover` or sqlite3's `.recover`",
 }
 _FOLDER_REPAIR = "`ros2 bag reindex`, after `mcap recover` or sqlite3's `.recover` if need be"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Topic(NamedTuple):
@@ -42,10 +50,14 @@ class Record(NamedTuple):
     def message(self) -> Any:
         """Return the message, or raise an InputError."""
         types = typestore(ros1=self.ros1)
-        deserialize = types.deserialize_ros1 if self.ros1 else types.deserialize_cdr
         try:
-            return deserialize(self.data, self.topic.kind)
-        except Exception:  # Its kind depends on the field, and on the version of rosbags.
+            if not self.ros1:
+                return types.deserialize_cdr(self.data, self.topic.kind)
+            # Like ROS 1 itself, ignore what follows the known fields: the RealSense SDK adds one.
+            layout = types.get_msgdef(self.topic.kind)
+            return layout.deserialize_ros1(self.data, 0, layout.cls, types)[0]
+        except Exception as error:  # Its kind depends on the field, and on the version of rosbags.
+            rule_out_memory(error)
             raise InputError(
                 f'the message is not a valid {self.topic.kind}: copy or record the bag again'
             ) from None
@@ -55,11 +67,11 @@ class Storage:
     """One recording, which may be split into `parts`."""
 
     def __init__(self, parts: list[Path]) -> None:
-        self._parts = parts
+        self._parts = [(part, self._readable(part)) for part in parts]
         self.counts: Counter[Topic] = Counter()  # Of the topics that have messages.
         self.duration_ns = 0
-        for part in parts:
-            with _opened(part) as bag:
+        for part in self._parts:
+            with _opened(*part) as bag:
                 self.duration_ns += bag.duration
                 for connection in bag.connections:
                     if connection.msgcount:
@@ -72,11 +84,21 @@ class Storage:
     def records(self, topics: Collection[Topic]) -> Iterator[Record]:
         """Yield the messages on those topics."""
         for part in self._parts if topics else ():
-            with _opened(part) as bag:
+            with _opened(*part) as bag:
                 ros1 = isinstance(bag, rosbag1.Reader)
                 wanted = [each for each in bag.connections if _topic(each) in topics]
                 for connection, time_ns, data in bag.messages(wanted) if wanted else ():
-                    yield Record(_topic(connection), time_ns, data, ros1)
+                    plain = data if ros1 else unpacked_message(data)
+                    yield Record(_topic(connection), time_ns, plain, ros1)
+
+    def _readable(self, part: Path) -> Path:
+        """Return the part, or a copy of it that lasts as long as this object."""
+        with _reading(part):
+            if not needs_unpacking(part):
+                return part
+            folder = tempfile.mkdtemp(prefix='terrain_al-')
+            weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+            return unpack(part, Path(folder))
 
 
 def stamp_ns(header: Any) -> int:
@@ -104,16 +126,32 @@ def _topic(connection: Any) -> Topic:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Any]:
-    with blamed_on(path), plain_alias(path) as alias:
+def _opened(part: Path, readable: Path) -> Iterator[Any]:
+    with (
+        plain_alias(readable) as alias,
+        _reading(part, alias),
+        (rosbag1 if alias.suffix == '.bag' else rosbag2).Reader(alias) as bag,
+    ):
+        yield bag
+
+
+@contextmanager
+def _reading(part: Path, alias: Path | None = None) -> Iterator[None]:
+    with blamed_on(part):
         try:
-            with (rosbag1 if alias.suffix == '.bag' else rosbag2).Reader(alias) as bag:
-                yield bag
-        except PermissionError:
-            raise
+            yield
         except Exception as error:  # Damage surfaces as errors of rosbags, SQLite, lz4 or zstd.
-            detail = ' '.join(str(error).replace(str(alias), path.name).split())
+            if isinstance(error, InputError | PermissionError):
+                raise
+            rule_out_memory(error)
+            if isinstance(error, OSError) and error.errno in _NO_ROOM:
+                raise InputError(
+                    f'{tempfile.gettempdir()} has no room to unpack the bag: '
+                    'set TMPDIR to a folder that has'
+                ) from None
+            detail = ' '.join(str(error).replace(str(alias or part), part.name).split())
+            detail = detail or type(error).__name__
             raise InputError(
                 f'the bag is truncated or damaged ({detail:.120}): copy it again, or repair it '
-                f'with {_REPAIRS.get(alias.suffix, _FOLDER_REPAIR)}'
+                f'with {_REPAIRS.get(part.suffix.lower(), _FOLDER_REPAIR)}'
             ) from None

@@ -1,4 +1,8 @@
+import gc
+import shutil
 import sqlite3
+import struct
+import tempfile
 from contextlib import closing
 
 import numpy as np
@@ -79,6 +83,14 @@ def test_a_truncated_bag_is_named_with_its_repair(tmp_path, kind, kept):
             list(open_log(path))
 
 
+def test_a_damaged_length_is_not_taken_for_a_lack_of_memory(tmp_path):
+    storage = storage_of(record_bag(tmp_path / 'run', 'mcap', {'/camera': PIXELS}))
+    whole = storage.read_bytes()
+    storage.write_bytes(whole[:9] + struct.pack('<Q', 2**60) + whole[17:])  # The first record's.
+    with pytest.raises(InputError, match='truncated or damaged'):
+        open_log(storage)
+
+
 def test_a_corrupt_frame_is_skipped_with_a_warning(tmp_path, caplog):
     items = [encoded(PIXELS[0]), encoded(PIXELS[1])[:99], encoded(PIXELS[2])]
     log = open_log(record_bag(tmp_path / 'run', 'mcap', {'/camera': items}))
@@ -109,15 +121,114 @@ def test_a_real_robots_bags_are_read(data, name, end):
         list(open_log(bag, f'/spot/depth/frontleft/image{end}'))
 
 
-@pytest.mark.parametrize('mode', ['FILE', 'MESSAGE'])
-def test_a_bag_recorded_with_compression_is_read(tmp_path, mode):
+def compressed_bag(folder, kind, mode):
     from rosbags import rosbag2
 
-    writer = rosbag2.Writer(tmp_path / 'small', version=8)
+    plugin = rosbag2.StoragePlugin[kind.upper()]
+    writer = rosbag2.Writer(folder / 'small', version=8, storage_plugin=plugin)
     writer.set_compression(rosbag2.CompressionMode[mode], rosbag2.CompressionFormat.ZSTD)
-    with rosbag2.Reader(record_bag(tmp_path / 'run', 'mcap', {'/camera': PIXELS})) as bag, writer:
+    with rosbag2.Reader(record_bag(folder / 'run', 'mcap', {'/camera': PIXELS})) as bag, writer:
         [old] = bag.connections
         new = writer.add_connection(old.topic, old.msgtype, msgdef=old.msgdef.data, rihs01='any')
         for _, time_ns, data in bag.messages():
             writer.write(new, time_ns, data)
-    assert np.array_equal(pixels_of(open_log(tmp_path / 'small')), PIXELS)
+    return folder / 'small'
+
+
+@pytest.mark.parametrize('kind', ['mcap', 'sqlite3'])
+@pytest.mark.parametrize('mode', ['FILE', 'MESSAGE'])
+def test_a_compressed_bag_is_read_by_any_of_its_names(tmp_path, kind, mode):
+    bag = compressed_bag(tmp_path, kind, mode)
+    for path in bag, storage_of(bag):
+        log = open_log(path)
+        assert log.name == 'small' and np.array_equal(pixels_of(log), PIXELS)
+    (bag / 'metadata.yaml').unlink()
+    assert np.array_equal(pixels_of(open_log(bag)), PIXELS)
+
+
+def test_a_half_compressed_file_is_damaged_unless_its_original_is_still_there(tmp_path):
+    bag = compressed_bag(tmp_path, 'sqlite3', 'FILE')
+    packed = storage_of(bag)
+    packed.write_bytes(packed.read_bytes()[:-50])
+    with pytest.raises(InputError, match=r'truncated or damaged .*zstd -d'):
+        open_log(packed)
+    (bag / 'metadata.yaml').unlink()
+    storage_of(record_bag(tmp_path / 'a', 'sqlite3', {'/a': PIXELS})).rename(packed.with_suffix(''))
+    assert np.array_equal(pixels_of(open_log(bag)), PIXELS)
+
+
+@pytest.mark.parametrize('metadata', [False, True])
+def test_a_killed_recorders_last_frames_are_read_from_a_copy(tmp_path, monkeypatch, metadata):
+    live = record_bag(tmp_path / 'live', 'sqlite3', {'/camera': PIXELS})
+    with closing(sqlite3.connect(storage_of(live), isolation_level=None)) as database:
+        database.execute('PRAGMA journal_mode = WAL')
+        database.execute(
+            'INSERT INTO messages (topic_id, timestamp, data) '
+            'SELECT topic_id, timestamp + 150000000, data FROM messages'
+        )
+        bag = shutil.copytree(live, tmp_path / 'killed #1?')
+    if not metadata:
+        (bag / 'metadata.yaml').unlink()
+    before = {path: path.read_bytes() for path in bag.iterdir()}
+    monkeypatch.setattr(tempfile, 'tempdir', tempfile.mkdtemp(dir=tmp_path))
+    for path in bag, bag / 'live.db3':
+        assert len(open_log(path)) == 6
+        assert np.array_equal(pixels_of(open_log(path)), PIXELS * 2)
+    assert before == {path: path.read_bytes() for path in bag.iterdir()}
+    gc.collect()
+    assert not list(tmp_path.glob('tmp*/*'))
+
+
+def test_an_unfinished_last_part_is_named(tmp_path, caplog):
+    record_bag(tmp_path / 'run_0', 'ros1', {'/camera': PIXELS})
+    (tmp_path / 'run_1.bag.active').touch()
+    assert len(open_log(tmp_path)) == 3
+    assert 'run_1.bag.active is an unfinished bag' in caplog.text
+
+
+def test_the_field_that_the_realsense_sdk_adds_to_an_image_is_ignored(tmp_path):
+    from rosbags import rosbag1
+
+    with rosbag1.Reader(record_bag(tmp_path / 'run', 'ros1', {'/camera': PIXELS})) as bag:
+        longer = [
+            (old.topic, old.msgtype, i, bytes(data) + struct.pack('<f', 0.001))
+            for i, (old, _, data) in enumerate(bag.messages())
+        ]
+    assert np.array_equal(
+        pixels_of(open_log(record_bag(tmp_path / 'sdk', 'ros1', {}, longer))), PIXELS
+    )
+
+
+PACKET = b'\0\0\0\1\x67' + bytes(300)
+
+
+@pytest.mark.parametrize(
+    ('kind', 'content', 'codec'),
+    [
+        ('sensor_msgs/msg/CompressedImage', {'format': 'h264', 'data': [*PACKET]}, 'H.264'),
+        ('sensor_msgs/msg/CompressedImage', {'format': 'vp9', 'data': [1, 2]}, 'VP9'),
+        ('sensor_msgs/msg/CompressedImage', {'data': [*PACKET]}, 'H.264 or H.265'),
+        ('ffmpeg_image_transport_msgs/msg/FFMPEGPacket', bytes(30) + b'libx264' + PACKET, 'H.264'),
+        ('ffmpeg_image_transport_msgs/msg/FFMPEGPacket', b'hevc_nvenc' + PACKET, 'H.265'),
+        ('foxglove_msgs/msg/CompressedVideo', PACKET + b'h264\0', 'H.264'),
+        ('theora_image_transport/msg/Packet', bytes(30), 'Theora'),
+    ],
+    ids=range(7),
+)
+def test_video_packets_are_refused_with_their_codec(tmp_path, kind, content, codec):
+    video = [('/video', kind, 0, content)]
+    alone = record_bag(tmp_path / 'alone', 'mcap', {}, video)
+    beside = record_bag(tmp_path / 'beside', 'mcap', {'/camera': PIXELS}, video)
+    for log in (alone, None), (beside, '/video'):
+        with pytest.raises(InputError, match=f'carries {codec} video.*republish'):
+            list(open_log(*log))
+    assert len(open_log(beside, '/camera')) == 3
+
+
+@pytest.mark.parametrize(
+    ('name', 'count'),
+    [('realsense_viewer.bag', 3), ('message_zstd/message_zstd.db3', 3), ('killed_recorder', 5)],
+)
+def test_other_recorders_files_give_all_their_frames(data, name, count):
+    log = open_log(data / 'cases' / name)
+    assert len(log) == len(list(log)) == count

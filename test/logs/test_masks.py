@@ -1,10 +1,7 @@
-import io
-
 import numpy as np
 import pytest
-from PIL import Image
 from support.cameras import encoded
-from support.logs import small_frames
+from support.logs import small_frames, with_palette
 
 from terrain_al import InputError
 from terrain_al.images.masks import checked_mask
@@ -12,13 +9,6 @@ from terrain_al.logs.masks import decode_mask
 
 FRAME = small_frames()[0]
 TRUTH = FRAME.truth
-
-
-def with_palette(indices, colours, **options):
-    picture, stream = Image.fromarray(indices), io.BytesIO()
-    picture.putpalette(np.ravel(colours).tolist())
-    picture.save(stream, 'PNG', **options)
-    return stream.getvalue()
 
 
 def read(data):

@@ -1,10 +1,12 @@
 """Small logs of every kind, written as their own tools would write them."""
 
+import io
 from dataclasses import astuple
 
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 from scipy.io import savemat
 from support.cameras import encoded, gradients, raw_message
 
@@ -22,6 +24,13 @@ def small_frames(count=3):
         LogFrame(gradients(64, 48) + np.uint8(8 * i), np.roll(truth, i, axis=1), f'frame{i}')
         for i in range(count)
     ]
+
+
+def with_palette(indices, colours, **options):
+    picture, stream = Image.fromarray(indices), io.BytesIO()
+    picture.putpalette(np.ravel(colours).tolist())
+    picture.save(stream, 'PNG', **options)
+    return stream.getvalue()
 
 
 def write_folder(folder, frames):
@@ -81,7 +90,9 @@ def record_bag(path, kind, topics, others=()):
     with writer:
         for topic, name, seconds, fields in [*frames, *others]:
             if topic not in connections:
-                connections[topic] = writer.add_connection(topic, name, typestore=store)
+                foreign = {'msgdef': 'uint8[] data', 'md5sum' if kind == 'ros1' else 'rihs01': 'x'}
+                how = {'typestore': store} if name in store.types else foreign
+                connections[topic] = writer.add_connection(topic, name, **how)
             if not isinstance(fields, bytes):
                 fields = serialize(_filled(store, name, fields), name)
             writer.write(connections[topic], round((9 + seconds) * 1e9), fields)

@@ -40,7 +40,9 @@ class ReplayNode(Node):
         )
         NodeLogHandler(self)
         settings = Overrides(self, ReplaySettings).read(ReplaySettings)
-        log = open_log(settings.log, settings.topic or None) if settings.log else WorldLog()
+        log: Log = WorldLog()
+        if settings.log:
+            log = open_log(settings.log, settings.topic or None, classes=settings.classes)
         self._frames = _frames(log, loop=settings.loop)
         self._started = False
         self._image = self.create_publisher(Image, 'image', qos.IMAGES)

@@ -15,6 +15,9 @@ class ReplaySettings(Settings):
         '', 'A LAGR folder, image folder, video or bag; if empty, the rendered world'
     )
     topic: str = setting('', 'The image topic, for a bag that has several')
+    classes: str = setting(
+        '', "The meaning of a labelling tool's classes, as in grass=ground,tree=obstacle"
+    )
     rate: float = setting(
         0.0, "Frames per second; if 0, the log's own rate or else 10", 0.0, 1000.0
     )
