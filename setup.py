@@ -37,6 +37,7 @@ setup(
         'onnxruntime',  # Without it, as on a robot that has only apt, OpenCV does its job.
         'opencv-python-headless>=4.5.4',
         'pillow>=9.0',
+        'pyyaml>=5.4',
         'rosbags>=0.11',
         'scikit-learn>=0.23',
         'scipy>=1.8',
@@ -44,8 +45,8 @@ setup(
     ],
     extras_require={
         'ros': ['ros-rclpy[fastrtps]==7.1.6', 'ros-common-interfaces==5.3.6'],
-        'test': ['hypothesis', 'playwright', 'psutil', 'pytest', 'pyyaml'],
-        'lint': ['mypy', 'ruff'],
+        'test': ['hypothesis', 'playwright', 'psutil', 'pytest'],
+        'lint': ['mypy', 'ruff', 'types-PyYAML'],
         'training': ['onnx', 'torch>=2.9', 'transformers'],
         'benchmarks': ['psutil', 'scikit-activeml'],
     },

@@ -1,7 +1,7 @@
 # For a robot with depth: the mask in kiwicampus/semantic_segmentation_layer, which needs no flat
 # ground. The cloud must be organised and registered to the colour image, one point per pixel.
 #
-# This layer does not notice a silent source. Keep the Collision Monitor of nav2.yaml.
+# This layer does not notice a silent source. Keep the Collision Monitor from `terrain-al nav2`.
 
 local_costmap:
   local_costmap:

@@ -71,6 +71,9 @@
     # How far the scan reaches (m); if 0, about 7 times the camera's height (0 to 100).
     # range_max: 0.0
 
+    # The radius of a circle about base_frame's origin that the robot covers (m) (0 to 10).
+    # robot.radius: 0.0
+
     # Height of the lens above the ground (m); if 0, the mount comes from TF (0 to 10).
     # camera.height: 0.0
 

@@ -6,7 +6,12 @@ from launch.substitutions import LaunchConfiguration
 
 from terrain_al.ros import launching
 
-INPUTS = {'image': "The camera's topic", 'camera_info': 'Its calibration; by default beside image'}
+INPUTS = {
+    'image': "The camera's topic",
+    'camera_info': 'Its calibration; by default beside image',
+    'odom': "The robot's odometry, which lets the map remember",
+    'imu': 'Its IMU, which corrects for bumps',
+}
 
 
 def arguments():

@@ -9,7 +9,7 @@ from support.logs import small_frames, write_folder
 from terrain_al import Config
 from terrain_al.cli import main
 
-COMMANDS = ['demo', 'teach', 'segment', 'export', 'convert', 'evaluate', 'reproduce']
+COMMANDS = ['demo', 'teach', 'segment', 'export', 'convert', 'nav2', 'evaluate', 'reproduce']
 
 
 def python(script, *words, **options):

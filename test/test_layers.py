@@ -10,7 +10,7 @@ LAYERS = """
     learning images
     geometry
     frame
-    features simulation
+    features simulation nav2
     model store logs
     session
     experiments console

@@ -9,6 +9,8 @@ from typing import Any, NoReturn
 from terrain_al import __version__
 from terrain_al.console.settings import ConsoleSettings
 from terrain_al.errors import InputError
+from terrain_al.nav2.settings import Nav2Settings
+from terrain_al.ros.navigation.settings import MOUNT_PARTS, NavigationSettings
 from terrain_al.session.config import PRESETS, Config
 from terrain_al.settings import Setting
 
@@ -17,6 +19,7 @@ _OUT = 'A new or empty folder'
 _METAVARS = {int: 'N', float: 'X', str: 'TEXT'}
 LABELS = Setting(50, 'How many questions the scripted operator answers.', 1, 100_000)
 STILLS_HZ = 10.0
+_CLASSES = Setting('', "What a labelling tool's classes are, as in grass=ground,tree=obstacle.")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -33,7 +36,17 @@ def make_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument('--version', action='version', version=f'%(prog)s {__version__}')
     commands = parser.add_subparsers(dest='command', metavar='COMMAND', required=True)
-    for declare in (_demo, _teach, _segment, _export, _copy, _convert, _evaluate, _reproduce):
+    for declare in (
+        _demo,
+        _teach,
+        _segment,
+        _export,
+        _copy,
+        _convert,
+        _nav2,
+        _evaluate,
+        _reproduce,
+    ):
         name, text = declare.__name__[1:], declare.__doc__
         # No abbreviations, or --seed would pass for --seeds.
         declare(commands.add_parser(name, help=text, description=text, allow_abbrev=False))
@@ -68,6 +81,7 @@ def _teach(parser: argparse.ArgumentParser) -> None:
         help="Ask nothing: take labels from the log's masks, painted or exported.",
     )
     _add_setting(parser, '--labels', LABELS, default=None)
+    _add_setting(parser, '--classes', _CLASSES)
     console = ConsoleSettings.declared()
     _add_setting(parser, '--host', console['console_host'])
     _add_setting(parser, '--port', console['console_port'])
@@ -82,6 +96,14 @@ def _segment(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         '--overlays', action='store_true', help='Also write tinted frames, into overlays/.'
     )
+    parser.add_argument(
+        '--scan', action='store_true', help='Write overlays with the scan from above beside them.'
+    )
+    group = _add_mount(parser, required=False)
+    group.description = "For --scan. A bag's own calibration and TF serve unless you give these."
+    _add_setting(group, '--ground-z', NavigationSettings.declared()['ground_z'])
+    fov = Setting(0.0, "The lens's horizontal field of view (degrees).", 0.0, 170.0)
+    _add_setting(group, '--fov-width', fov)
     _add_jobs(parser, 'Frames segmented at once.', min(os.cpu_count() or 1, 4))
     _add_config(parser)
 
@@ -101,11 +123,22 @@ def _copy(parser: argparse.ArgumentParser) -> None:
 def _convert(parser: argparse.ArgumentParser) -> None:
     """Write a log, with its masks, as a rosbag2 for `ros2 bag play`."""
     _add_log(parser)
+    _add_setting(parser, '--classes', _CLASSES)
     parser.add_argument('bag', metavar='BAG', type=_path, help=f'{_OUT} for the bag.')
     rate = Setting(
         STILLS_HZ, "Frames a second; without it, the log's own if it has one.", 0.01, 1e3
     )
     _add_setting(parser, '--rate', rate, default=None)
+
+
+def _nav2(parser: argparse.ArgumentParser) -> None:
+    """Add the scan to your Nav2 parameters, beside your own sensors, in a new file."""
+    parser.add_argument('file', metavar='FILE', type=_path, help='Your Nav2 parameter file.')
+    parser.add_argument('--out', metavar='NEW', type=_path, required=True, help='The new file.')
+    _add_mount(parser, required=True)
+    _add_setting(parser, '--body', Config.declared()['body'])
+    for name, setting in Nav2Settings.declared().items():
+        _add_setting(parser, f'--{name.replace("_", "-")}', setting)
 
 
 def _evaluate(parser: argparse.ArgumentParser) -> None:
@@ -148,6 +181,15 @@ def _add_out(parser: argparse.ArgumentParser, purpose: str, *, required: bool = 
     parser.add_argument('--out', metavar='DIR', type=_path, required=required, help=text)
 
 
+def _add_mount(parser: argparse.ArgumentParser, *, required: bool) -> Any:
+    group, declared = parser.add_argument_group('mount'), NavigationSettings.declared()
+    height = 'Height of the lens above the ground (m).'
+    _add_setting(group, '--height', declared['camera_height'], required=required, help=height)
+    for part in MOUNT_PARTS[1:]:
+        _add_setting(group, f'--{part}', declared[f'camera_{part}'])
+    return group
+
+
 def _add_seeds(parser: argparse.ArgumentParser) -> None:
     _add_setting(parser, '--seeds', Setting(5, 'How many seeds to average over.', 1, 1000))
 
@@ -170,7 +212,7 @@ def _add_setting(parser: Any, option: str, setting: Setting, **changes: Any) -> 
     default = f' Default: {setting.default}.' if setting.default != '' else ''
     keywords: dict[str, Any] = {
         'default': setting.default,
-        'help': f'{setting.help}{choices}{default}'.replace('%', '%%'),
+        'help': f'{setting.help.rstrip(".")}.{choices}{default}'.replace('%', '%%'),
     }
     if isinstance(setting.default, bool):
         keywords['action'] = argparse.BooleanOptionalAction

@@ -8,15 +8,21 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+import cv2
+import numpy as np
+
 from terrain_al.classes import MASK_LEGEND
+from terrain_al.commands.above import FromAbove
 from terrain_al.commands.config import given_config
 from terrain_al.commands.output import new_folder, progress, write_image
 from terrain_al.errors import InputError
 from terrain_al.images.drawing import overlay
 from terrain_al.logs.log import LogFrame
 from terrain_al.logs.reader import open_log
-from terrain_al.model.base import Model
+from terrain_al.model.base import Model, Segmentation
 from terrain_al.session.session import Session
+
+Segmented = tuple[LogFrame, Segmentation]
 
 
 def run(args: Namespace) -> None:
@@ -29,11 +35,16 @@ def run(args: Namespace) -> None:
             raise InputError(
                 f'{args.session} needs labels of both ground and obstacle: teach it first'
             )
-        if args.overlays:
+        above = FromAbove(args, model, log.rate) if args.scan else None
+        if args.overlays or above:
             (folder / 'overlays').mkdir()
+        faults: Counter[str] = Counter()
         with progress(log, 'segmenting') as frames:
-            work = partial(_segment, model, folder, args.overlays)
-            faults = Counter(_in_threads(work, frames, args.jobs))
+            work = partial(_segment, model, folder, args.overlays and not above)
+            for frame, result in _in_threads(work, frames, args.jobs):
+                faults[result.fault] += 1
+                if above:  # The map needs the frames in order.
+                    _write_overlay(folder, frame, result, above.draw(frame, result.mask))
     for fault, count in faults.items():
         if fault:
             logging.getLogger(__name__).warning(
@@ -42,19 +53,26 @@ def run(args: Namespace) -> None:
     print(f'Wrote {faults.total()} masks to {args.out}: {MASK_LEGEND}.')
 
 
-def _segment(model: Model, folder: Path, overlays: bool, frame: LogFrame) -> str:
+def _segment(model: Model, folder: Path, overlays: bool, frame: LogFrame) -> Segmented:
     result = model.segment(frame)
     write_image(folder / f'{frame.name}.png', result.mask)
     if overlays:
-        write_image(folder / 'overlays' / f'{frame.name}.jpg', overlay(frame.bgr, result.mask))
-    return result.fault
+        _write_overlay(folder, frame, result)
+    return frame, result
+
+
+def _write_overlay(
+    folder: Path, frame: LogFrame, result: Segmentation, *beside: np.ndarray
+) -> None:
+    picture = cv2.hconcat([overlay(frame.bgr, result.mask), *beside])
+    write_image(folder / 'overlays' / f'{frame.name}.jpg', picture)
 
 
 def _in_threads(
-    work: Callable[[LogFrame], str], frames: Iterable[LogFrame], jobs: int
-) -> Iterator[str]:
+    work: Callable[[LogFrame], Segmented], frames: Iterable[LogFrame], jobs: int
+) -> Iterator[Segmented]:
     """Work on frames while the next are decoded. `Executor.map` would read the whole log first."""
-    waiting: deque[Future[str]] = deque()
+    waiting: deque[Future[Segmented]] = deque()
     with ThreadPoolExecutor(jobs) as threads:
         for frame in frames:
             waiting.append(threads.submit(work, frame))

@@ -21,7 +21,7 @@ def run(args: Namespace) -> None:
     if args.labels and not args.oracle:
         raise InputError('--labels counts the answers of --oracle: give both, or neither')
     from_masks = args.oracle or args.masks
-    log = open_log(args.log, args.topic, masks=from_masks)
+    log = open_log(args.log, args.topic, masks=from_masks, classes=args.classes)
     if from_masks and not log.labelled:
         raise InputError(
             f'{args.log} has no masks: put them in masks/ beside images/, '

@@ -30,6 +30,13 @@ class Mount:
         yaw, pitch, roll = _angles((q.x, q.y, q.z, q.w))
         return cls(at.z - ground_z, pitch, roll, yaw, at.x, at.y)
 
+    def tilted(self, roll: float, pitch: float) -> 'Mount':
+        """Return the mount over the ground when the body that carries it is tilted."""
+        body = Rotation.from_euler('YX', [pitch, roll]).as_matrix()
+        x, y, height = (body @ (self.x, self.y, self.height)).tolist()
+        yaw, pitch, roll = _angles(tuple(Rotation.from_matrix(body @ self.rotation).as_quat()))
+        return Mount(height, pitch, roll, yaw, x, y)
+
     @functools.cached_property
     def rotation(self) -> np.ndarray:
         """The matrix that turns a ray from the optical frame into the base frame."""

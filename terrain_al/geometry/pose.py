@@ -2,6 +2,7 @@
 
 import cmath
 import dataclasses
+import math
 from typing import NamedTuple
 
 from terrain_al.geometry.mount import Mount
@@ -18,3 +19,8 @@ class Pose(NamedTuple):
         """Return the camera's pose in the world."""
         at = complex(self.x, self.y) + complex(mount.x, mount.y) * cmath.rect(1, self.heading)
         return dataclasses.replace(mount, x=at.real, y=at.imag, yaw=mount.yaw + self.heading)
+
+    def towards(self, other: 'Pose') -> 'Pose':
+        """Return another pose in this one's frame, with the shorter of the two ways to turn."""
+        at = complex(other.x - self.x, other.y - self.y) * cmath.rect(1, -self.heading)
+        return Pose(at.real, at.imag, math.remainder(other.heading - self.heading, math.tau))

@@ -13,6 +13,7 @@ from sensor_msgs.msg import CompressedImage, Image
 
 from terrain_al.frame import Frame, Origin
 from terrain_al.images.decoding import decode_compressed, decode_image
+from terrain_al.logs.topics import info_topic_of
 from terrain_al.ros.messages import stamp_ns
 
 FrameMessage: TypeAlias = Image | CompressedImage
@@ -31,11 +32,7 @@ def info_topic(node: Node) -> str:
     remapped = node.resolve_topic_name('camera_info')
     if remapped != node.resolve_topic_name('camera_info', only_expand=True):
         return remapped
-    return _base_topic(node).rpartition('/')[0] + '/camera_info'
-
-
-def _base_topic(node: Node) -> str:
-    return node.resolve_topic_name('image').removesuffix('/compressed')
+    return info_topic_of(node.resolve_topic_name('image'))
 
 
 class CameraInput:
@@ -50,7 +47,7 @@ class CameraInput:
         self._type = Image if transport == 'raw' else CompressedImage
         self.topic = node.resolve_topic_name('image')
         if transport == 'compressed':
-            self.topic = _base_topic(node) + '/compressed'
+            self.topic = self.topic.removesuffix('/compressed') + '/compressed'
         self._subscribe(ReliabilityPolicy.RELIABLE)
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._search = node.create_timer(_SEARCH_PERIOD, self._follow, clock=steady)

@@ -30,6 +30,8 @@ def camera_status(camera: CameraInput, pipeline: Pipeline, *, silent: bool) -> D
         level, message = ERROR, f'no frames on {camera.topic}: {camera.why_silent()}'
     elif pipeline.refusal:
         level, message = ERROR, f'frames are refused: {pipeline.refusal}'
+    elif pipeline.liveness.fault:
+        level, message = ERROR, pipeline.liveness.fault
     elif pipeline.fault:
         level, message = WARN, f'the mask is all unknown: {pipeline.fault}'
     elif not meter.count:
@@ -83,13 +85,20 @@ def learning_status(snapshot: Snapshot, session_path: object) -> DiagnosticStatu
 
 
 def scan_status(pipeline: Pipeline, *, silent: bool) -> DiagnosticStatus:
-    """Return what the scan lacks."""
+    """Return what the scan lacks, or why it stops the robot."""
     if silent or pipeline.refusal:
         missing = 'the camera is silent' if silent else 'frames are refused'
         return status('scan', WARN, f'no scan: {missing}')
     error = pipeline.navigation.error
-    if error is None:
-        return status('scan', OK, 'running')
     if isinstance(error, InputError):
         return status('scan', WARN, f'no scan: {error}')
-    return status('scan', ERROR, f'no scan: making it has failed: {one_line(error)}')
+    if error:
+        return status('scan', ERROR, f'no scan: making it has failed: {one_line(error)}')
+    remarks = '; '.join(
+        filter(None, [pipeline.liveness.remark, *pipeline.motion.problems.values()])
+    )
+    if fault := pipeline.liveness.fault or pipeline.fault:
+        level, message = WARN, f'stopping the robot: {fault}'
+    else:
+        level, message = (WARN, f'running, but {remarks}') if remarks else (OK, 'running')
+    return status('scan', level, message, **pipeline.motion.used)

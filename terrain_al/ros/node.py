@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import os
 from pathlib import Path
+from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from lifecycle_msgs.srv import ChangeState
@@ -21,7 +22,7 @@ from terrain_al.ros.parameters import Overrides
 from terrain_al.ros.pipeline import AllSettings, Pipeline
 from terrain_al.ros.process import ros_home
 from terrain_al.ros.services import Services
-from terrain_al.ros.settings import NODE_SETTINGS, NodeSettings
+from terrain_al.ros.settings import LIVE, NODE_SETTINGS, NodeSettings
 from terrain_al.session.config import Config
 
 _SUCCESS = TransitionCallbackReturn.SUCCESS
@@ -37,7 +38,7 @@ class TerrainNode(LifecycleNode):
         # rclpy forgets this. It keeps DDS open until C++'s exit handlers, which then crash.
         self._parts.callback(self._state_machine.destroy_when_not_in_use)
         self._parts.callback(NodeLogHandler(self).close)
-        self._overrides = Overrides(self, *NODE_SETTINGS)
+        self._overrides = Overrides(self, *NODE_SETTINGS, live=LIVE, apply=self._change)
         self._settings = self._read_parameters()
         self._session_path = self._find_session()
         self._pipeline: Pipeline | None = None
@@ -94,11 +95,26 @@ class TerrainNode(LifecycleNode):
     def _read_parameters(self) -> AllSettings:
         given = self._overrides
         node = given.read(NodeSettings)
-        learning = Config.given(node.preset if 'preset' in given else None, given.of(Config))
+        learning = self._learning(node)
         given.declare(learning or Config())
         return AllSettings(
             node, learning, given.read(NavigationSettings), given.read(ConsoleSettings)
         )
+
+    def _learning(self, node: NodeSettings, **changes: Any) -> Config | None:
+        preset = node.preset if 'preset' in self._overrides else None
+        return Config.given(preset, self._overrides.of(Config) | changes)
+
+    def _change(self, changes: dict[str, Any]) -> None:
+        """Put new values of LIVE fields in force, or raise a TerrainError and change nothing."""
+        settings, body = self._settings, changes.pop('body', None)
+        navigation = dataclasses.replace(settings.navigation, **changes)
+        learning = settings.learning if body is None else self._learning(settings.node, body=body)
+        if self._pipeline and body is not None:
+            self._pipeline.worker.submit(lambda session: session.set_body(body)).result()
+        if self._pipeline and changes:
+            self._pipeline.navigation.configure(navigation)
+        self._settings = dataclasses.replace(settings, navigation=navigation, learning=learning)
 
     def _find_session(self) -> Path:
         default = ros_home() / f'terrain_al{self.get_fully_qualified_name()}.db'

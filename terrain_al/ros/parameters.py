@@ -1,5 +1,7 @@
 """ROS parameters, made from `Settings` classes."""
 
+import re
+from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
 from rcl_interfaces.msg import (
@@ -11,6 +13,7 @@ from rcl_interfaces.msg import (
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
+from terrain_al.errors import InputError, TerrainError
 from terrain_al.settings import Setting, Settings, refuse_unknown
 
 S = TypeVar('S', bound=Settings)
@@ -18,8 +21,8 @@ _RCLPY_PREFIXES = ('use_sim_time', 'start_type_description_service', 'qos_overri
 
 
 def parameter_name(field: str) -> str:
-    """Return the parameter for a field: the camera's mount is a group of its own."""
-    return field.replace('camera_', 'camera.', 1) if field.startswith('camera_') else field
+    """Return the parameter for a field: the camera's and the robot's are groups of their own."""
+    return re.sub('^(camera|robot)_', r'\1.', field)
 
 
 def fields(kind: type[Settings]) -> dict[str, str]:
@@ -36,21 +39,29 @@ class Overrides:
     """The parameters that a node was started with, checked against the classes that declare them.
 
     The node must be made with `automatically_declare_parameters_from_overrides`, the only public
-    way to see a misspelt name.
+    way to see a misspelt name. Only the `live` fields can be set later: `apply` gets their new
+    values, and refuses them by raising a TerrainError.
     """
 
-    def __init__(self, node: Node, *kinds: type[Settings]) -> None:
-        self._node = node
+    def __init__(
+        self,
+        node: Node,
+        *kinds: type[Settings],
+        live: Collection[str] = (),
+        apply: Callable[[dict[str, Any]], object] = dict,
+    ) -> None:
+        self._node, self._apply, self._declared = node, apply, declared(*kinds)
+        self._live = {parameter_name(field): field for field in live}
         self._values = {
             name: node.get_parameter(name).value
             for name in node.get_parameters_by_prefix('')
             if not name.startswith(_RCLPY_PREFIXES)
         }
-        refuse_unknown(self._values, declared(*kinds))
+        refuse_unknown(self._values, self._declared)
         for name in self._values:
             node.undeclare_parameter(name)
         self._in_force: dict[str, Any] = {}
-        node.add_on_set_parameters_callback(self._refuse_changes)
+        node.add_on_set_parameters_callback(self._on_set)
 
     def __contains__(self, name: str) -> bool:
         return name in self._values
@@ -71,6 +82,7 @@ class Overrides:
                 self._node.set_parameters([Parameter(name, value=value)])
             else:
                 descriptor = _describe(settings.declared()[field])
+                descriptor.dynamic_typing = name in self._live  # Or a height of 1 would be refused.
                 self._node.declare_parameter(name, value, descriptor, ignore_override=True)
         return settings
 
@@ -78,11 +90,20 @@ class Overrides:
         """Build and declare `kind` from its defaults and the values given."""
         return self.declare(kind(**self.of(kind)))
 
-    def _refuse_changes(self, parameters: list[Parameter]) -> SetParametersResult:
-        for parameter in parameters:
-            if self._in_force.get(parameter.name, parameter.value) != parameter.value:
-                reason = f'{parameter.name} is read at the start: start the node again to change it'
-                return SetParametersResult(successful=False, reason=reason)
+    def _on_set(self, parameters: list[Parameter]) -> SetParametersResult:
+        changed = {
+            p.name: p.value for p in parameters if self._in_force.get(p.name, p.value) != p.value
+        }
+        try:
+            for name in changed.keys() - self._live:
+                raise InputError(f'{name} is read at the start: start the node again to change it')
+            values = {name: self._declared[name].checked(name, changed[name]) for name in changed}
+            if values:
+                self._apply({self._live[name]: value for name, value in values.items()})
+        except TerrainError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        self._in_force |= values
+        self._values |= values
         return SetParametersResult(successful=True)
 
 

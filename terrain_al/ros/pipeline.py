@@ -6,15 +6,19 @@ import time
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+import numpy as np
 from rclpy.node import Node
 
 from terrain_al.console.settings import ConsoleSettings
 from terrain_al.console.token import load_token
 from terrain_al.images.drawing import overlay
+from terrain_al.model.base import Segmentation
 from terrain_al.ros.camera import FrameMessage, FrameMeter, info_topic, to_frame
 from terrain_al.ros.complaints import Complaints, one_line
 from terrain_al.ros.mailbox import Mailbox
 from terrain_al.ros.messages import stamp_ns
+from terrain_al.ros.navigation.liveness import Liveness
+from terrain_al.ros.navigation.motion import Motion
 from terrain_al.ros.navigation.publisher import Navigation
 from terrain_al.ros.navigation.settings import NavigationSettings
 from terrain_al.ros.outputs import ImageOutput
@@ -66,13 +70,10 @@ class Pipeline:
             self._mask = own(ImageOutput(node, '~/mask'))
             self._confidence = own(ImageOutput(node, '~/confidence'))
             self._overlay = own(ImageOutput(node, '~/overlay', compressed=True))
+            self.motion = own(Motion(node))
+            self.liveness = Liveness(node, self.motion)
             self.navigation = own(
-                Navigation(
-                    node,
-                    settings.navigation,
-                    info_topic=info_topic(node),
-                    body=self.config.body,
-                )
+                Navigation(node, settings.navigation, self.motion, info_topic=info_topic(node))
             )
             self.questions = own(Questions(node, self.worker, mailbox, self.config.batch_size))
             own(Teaching(node, self.worker, mailbox, self.questions, self._recent))
@@ -94,7 +95,9 @@ class Pipeline:
         arrival, header, model = time.monotonic(), message.header, self.worker.snapshot.model
         try:
             frame = to_frame(message)
-            result = model.segment(frame)
+            scan_header, result = self.liveness.judge(frame, header), model.segment(frame)
+            if self.liveness.false:
+                result = Segmentation(np.zeros_like(result.mask), fault=self.liveness.fault)
             self._mask.publish(header, lambda: result.mask)
         except Exception as error:
             self.refusal = one_line(error)
@@ -104,7 +107,8 @@ class Pipeline:
             return
         self.refusal, self.fault = '', result.fault
         self.meter.add(stamp_ns(header), arrival, time.monotonic() - arrival)
-        self.navigation.publish(header, result, model)
+        mask = np.zeros_like(result.mask) if self.liveness.fault else result.mask
+        self.navigation.publish(scan_header, mask, model)
         self._recent.add(message)
         if self._console:
             self._console.show(frame.bgr, result)

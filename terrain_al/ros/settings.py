@@ -3,7 +3,7 @@
 import dataclasses
 
 from terrain_al.console.settings import ConsoleSettings
-from terrain_al.ros.navigation.settings import NavigationSettings
+from terrain_al.ros.navigation.settings import MOUNT_PARTS, NavigationSettings
 from terrain_al.session.config import PRESETS, Config
 from terrain_al.settings import Settings, setting
 
@@ -31,3 +31,5 @@ class NodeSettings(Settings):
 
 
 NODE_SETTINGS = (NodeSettings, Config, NavigationSettings, ConsoleSettings)
+# The fields that `ros2 param set` may change while the node runs.
+LIVE = ('body', 'ground_z', 'range_max', 'robot_radius', *(f'camera_{p}' for p in MOUNT_PARTS))

@@ -29,16 +29,18 @@ class Renderer:
         rays = lens.rays()
         self._dark = np.flatnonzero(np.isnan(rays[..., 0]))
         self._rays = np.nan_to_num(rays, nan=0.577)
-        self._table = np.array(
-            [(*s[2:], *_FLAT_FACES[s.shape], list(MATERIALS).index(s.material)) for s in solids],
-            np.float32,
-        ).reshape(-1, 8)
+        self._table = _as_table(solids)
         self._map = _shaded_map(solids)
         grain = np.random.default_rng(0).normal(0, _NOISE, (lens.height + 64, lens.width + 64, 3))
         self._grain = np.rint(grain).astype(np.int8)
 
-    def render(self, pose: Pose, mount: Mount, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
-        """Return the BGR picture and its exact mask. `seed` picks the sensor's noise."""
+    def render(
+        self, pose: Pose, mount: Mount, seed: int = 0, passing: Sequence[Solid] = ()
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the BGR picture and its exact mask. `seed` picks the sensor's noise.
+
+        `passing` solids are in this picture only, and cast no shadow.
+        """
         camera = pose.place(mount)
         eye = (camera.x % LENGTH, camera.y, camera.height)
         dx, dy, dz = cv2.split(cv2.transform(self._rays, camera.rotation))
@@ -52,9 +54,9 @@ class Renderer:
         if rows:
             colour = self._ground(eye, dx[rows], dy[rows], depth[rows])
             np.copyto(_packed(picture)[rows], _packed(colour), where=ground[rows])
-        table = self._table.copy()
+        table = np.concatenate([self._table, _as_table(passing)])
         table[:, 0] += np.rint((eye[0] - table[:, 0]) / LENGTH) * LENGTH  # The nearest repeat.
-        owner = self._cast(table, eye, (dx, dy, dz), depth)
+        owner = self._cast([*self._solids, *passing], table, eye, (dx, dy, dz), depth)
         hit = np.flatnonzero(owner >= 0)
         if len(hit):
             far = depth.take(hit)
@@ -93,12 +95,17 @@ class Renderer:
         return textures.tiles().take(index)[..., None].view(np.uint8)
 
     def _cast(
-        self, table: np.ndarray, eye: Sequence[float], rays: Sequence[np.ndarray], depth: np.ndarray
+        self,
+        solids: Sequence[Solid],
+        table: np.ndarray,
+        eye: Sequence[float],
+        rays: Sequence[np.ndarray],
+        depth: np.ndarray,
     ) -> np.ndarray:
         """Return the index of the solid that each pixel sees, or -1, and shorten `depth` to it."""
         owner = np.full(depth.shape, -1, np.int16)
         for index, box in self._boxes(table, eye, rays):
-            solid = self._solids[index]._replace(x=float(table[index, 0]))
+            solid = solids[index]._replace(x=float(table[index, 0]))
             far = solid.distances(eye, *(ray[box] for ray in rays))
             nearer = far < depth[box]
             np.copyto(depth[box], far, where=nearer)
@@ -147,6 +154,11 @@ class Renderer:
             fine[:, channel] = np.minimum(fine[:, channel] * light + haze * air, 255)
         fine[:, 3] = OBSTACLE
         return _packed(fine)
+
+
+def _as_table(solids: Sequence[Solid]) -> np.ndarray:
+    rows = [(*s[2:], *_FLAT_FACES[s.shape], list(MATERIALS).index(s.material)) for s in solids]
+    return np.array(rows, np.float32).reshape(-1, 8)
 
 
 def _backdrop(dx: np.ndarray, dy: np.ndarray, dz: np.ndarray) -> np.ndarray:

@@ -11,7 +11,8 @@ from terrain_al.geometry.pose import Pose
 
 LENGTH, BREADTH = 64.0, 32.0  # Metres after which the ground repeats, along x and y.
 NATURAL = ('bush', 'rock', 'tree', 'post')
-FOREIGN = ('barrel', 'crate')  # WorldLog has none, so a session taught on it never labels them.
+# WorldLog has none of these, so a session taught on it never labels them.
+FOREIGN = ('barrel', 'crate', 'grey block', 'black bin')
 
 
 class Solid(NamedTuple):
@@ -97,8 +98,24 @@ def thing(kind: str, x: float, y: float, rng: np.random.Generator) -> list[Solid
         'post': ('cylinder', 0.035, 1.0),
         'barrel': ('cylinder', 0.27, 0.85),
         'crate': ('box', 0.26, 0.5),
+        'grey block': ('box', 0.2, 0.4),
+        'black bin': ('cylinder', 0.22, 0.7),
     }[kind]
     return [standing(shape, kind, radius, height)]
+
+
+def wall(x: float, y: float, towards: float) -> list[Solid]:
+    """Return a wall across the x axis, 0.3 m thick and 0.8 m high, from `y` to about `towards`."""
+    step = math.copysign(0.3, towards - y)
+    middles = np.arange(y + step / 2, towards, step).tolist()
+    return [Solid('box', 'stone', x, middle, 0.4, 0.15, 0.4) for middle in middles]
+
+
+def person(x: float, y: float) -> list[Solid]:
+    """Return a standing figure, 1.75 m tall, that faces along the x axis."""
+    legs = [Solid('cylinder', 'trousers', x, y + side, 0.45, 0.075, 0.45) for side in (-0.1, 0.1)]
+    body = Solid('cylinder', 'jacket', x, y, 1.2, 0.2, 0.3)
+    return [*legs, body, Solid('ball', 'post', x, y, 1.62, 0.1, 0.13)]
 
 
 def park(seed: int, *, verge: float = 1.3) -> list[Solid]:

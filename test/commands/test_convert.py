@@ -32,6 +32,16 @@ def test_a_topic_is_chosen_from_a_ros_1_bag(run, tmp_path):
     assert_same_frames(open_log(tmp_path / 'bag'), open_log(source, '/right'))
 
 
+def test_a_tools_classes_are_renamed_for_the_bag_and_for_teaching(run, log, tmp_path):
+    expected = list(open_log(log))
+    (log / 'class_names.txt').write_text('_background_\nlawn\nbush\nsky')
+    teach = 'teach', log, '--session', tmp_path / 's.db', '--oracle', '--labels=2'
+    for words in ('convert', log, tmp_path / 'bag'), teach:
+        assert "'lawn', 'bush' is not known" in run(*words, status=1)
+        run(*words, '--classes', 'lawn=ground,bush=obstacle')
+    assert_same_frames(open_log(tmp_path / 'bag'), expected)
+
+
 def test_a_failure_leaves_no_bag(run, log, tmp_path):
     (log / 'masks/0005.png').write_bytes(b'damaged')
     assert '0005.png' in run('convert', log, tmp_path / 'bag', status=1)

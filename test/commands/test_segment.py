@@ -3,9 +3,15 @@ import shutil
 import cv2
 import numpy as np
 import pytest
+from support.logs import write_folder
+from support.survey import LENS, MOUNT, box
 
 from terrain_al import Session
+from terrain_al.classes import CLASSES, OBSTACLE
+from terrain_al.geometry.pose import Pose
+from terrain_al.logs.log import LogFrame
 from terrain_al.logs.reader import open_log
+from terrain_al.simulation.render import Renderer
 
 
 @pytest.mark.parametrize('jobs', [1, 4])
@@ -52,3 +58,30 @@ def test_a_failure_can_be_retried_but_a_success_is_not_overwritten(run, log, ses
     shutil.copy(log / 'images/0006.png', log / 'images/0007.png')
     assert 'Wrote 12 masks' in run(*words)
     assert 'not an empty folder' in run(*words, status=1)
+
+
+@pytest.mark.parametrize('kind', ['bag', 'folder'])
+def test_the_scan_is_drawn_from_above_by_a_bags_own_rig_or_by_options(run, session, tmp_path, kind):
+    bgr = Renderer([box(2, 1)], LENS).render(Pose(), MOUNT)[0]
+    frames, log = (
+        [LogFrame(bgr, name=f'{n:06}', lens=LENS, mount=MOUNT) for n in range(2)],
+        tmp_path / 'log',
+    )
+    words = ['segment', log, '--session', session, '--out', tmp_path / 'out', '--scan']
+    if kind == 'bag':
+        pytest.importorskip('rosbags')
+        from terrain_al.logs.writer import write_bag
+
+        log.mkdir()
+        write_bag(frames, log, 10)
+    else:
+        write_folder(log, frames)
+        assert '--fov-width' in run(*words, status=1)
+        assert '--height' in run(*words, '--fov-width', 80, status=1)
+        words += ['--fov-width', 80, '--height', 0.6, '--pitch', 0.2]
+    run(*words)
+    picture = cv2.imread(str(tmp_path / 'out/overlays/000001.jpg'))
+    assert picture.shape == (240, 320 + 240, 3)
+    marked = np.linalg.norm(picture[:, 320:] - np.array(CLASSES[OBSTACLE].colour), axis=2) < 110
+    ahead, left = (120 - np.array(np.nonzero(marked))) * 4.25 / 120
+    assert np.hypot(ahead - 2, left - 1).min() < 0.1

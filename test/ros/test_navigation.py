@@ -6,13 +6,16 @@ import pytest
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import OccupancyGrid
+from rcl_interfaces.srv import GetParameters, SetParameters
+from rclpy.parameter import Parameter
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Header
 from support.rover import MOUNT, WORLD, Rover, taught_session
 
+from terrain_al import Session
 from terrain_al.errors import InputError
 from terrain_al.geometry.pose import Pose
-from terrain_al.geometry.scan import Scanner
+from terrain_al.geometry.scanner import Scanner
 from terrain_al.ros.messages import stamp_ns
 from terrain_al.ros.navigation.calibration import LATCHED
 from terrain_al.ros.navigation.settings import NavigationSettings
@@ -38,7 +41,7 @@ def finds_bush(rover, scan, mount=WORLD.mount, body=''):
     )
     mask = np.reshape(masks[-1].data, (240, 320))
     expected = Scanner(WORLD.camera, body).scan(mask, mount, scan.range_max).ranges
-    np.testing.assert_allclose(scan.ranges, expected, rtol=1e-3)
+    assert towards(scan) == pytest.approx(expected[355:366].min(), rel=0.02)
     return 1.4 < towards(scan) - mount.x < 2.3
 
 
@@ -207,9 +210,39 @@ def test_a_rigid_mount_needs_only_tf_static(graph):
 
 
 def test_a_fault_in_the_scan_is_the_scans_and_the_frames_are_not_refused(graph):
-    broken = 'import terrain_al.geometry.scan as s; s.Scanner.scan = lambda *_: 1 / 0'
+    broken = 'import terrain_al.geometry.scanner as s; s.Scanner.scan = lambda *_: 1 / 0'
     (graph.home / 'sitecustomize.py').write_text(broken)
     graph.environment['PYTHONPATH'] += f':{graph.home}'
     rover = Rover(graph, session=taught_session(graph), **MOUNT)
     assert 'has failed' in rover.complaint(next(iter(WORLD)).bgr, 'ZeroDivisionError')
     assert rover.masks and graph.status('camera')['refused'] == '0'
+
+
+def test_the_mount_the_range_and_the_body_change_while_the_node_runs(graph):
+    rover, body = taught_rover(graph, **MOUNT), '[[0, 0], [0.2, 0], [0.2, 1], [0, 1]]'
+    before = towards(rover.first_scan(FRAME))
+
+    def put(name, value):
+        parameters = [Parameter(name, value=value).to_parameter_msg()]
+        return graph.call(
+            SetParameters, '/terrain_al/set_parameters', parameters=parameters
+        ).results[0]
+
+    assert put('camera.height', 1.2).successful and put('range_max', 6).successful
+    scan = rover.sense(FRAME)
+    assert towards(scan) == pytest.approx(2 * before, rel=0.02) and scan.range_max == 6
+    assert not math.isnan(towards(scan, 0.6)) and put('body', body).successful
+    rover.repeat(FRAME, lambda: math.isnan(towards(rover.scans[-1], 0.6)))
+    for name, value, words in (
+        ('camera.height', 0.0, 'lacks camera.height'),
+        ('camera.pitch', 'down', 'must be a number'),
+        ('range_max', 500, 'must be from'),
+        ('body', '[[1]]', 'body'),
+        ('base_frame', 'odom', 'start the node again'),
+    ):
+        assert words in put(name, value).reason
+    shown = graph.call(GetParameters, '/terrain_al/get_parameters', names=['camera.height', 'body'])
+    assert (shown.values[0].double_value, shown.values[1].string_value) == (1.2, body)
+    rover.node.stop()
+    with Session(graph.home / 'park.db') as session:
+        assert session.config.body == body

@@ -4,20 +4,20 @@ It waits for each frame's scan before it moves, so a busy machine changes nothin
 """
 
 import functools
-import itertools
 import tempfile
-import time
 from pathlib import Path
 
-from support.ros import TIMEOUT  # isort: skip (it skips the tests where there is no ROS)
+import support.ros  # noqa: F401  # isort: skip (it skips the tests where there is no ROS)
 
-from sensor_msgs.msg import CameraInfo, Image, LaserScan
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import CameraInfo, Image, Imu, LaserScan
 
 from terrain_al import Session
-from terrain_al.experiments.operator import answer_from
+from terrain_al.experiments.operator import answer
+from terrain_al.logs.log import LogFrame
+from terrain_al.logs.messages import make_companions
 from terrain_al.logs.world import WorldLog
-from terrain_al.ros.messages import from_marker, stamp_ns, to_camera_info, to_image
-from terrain_al.session.worker import OBSERVE_PERIOD
+from terrain_al.ros.messages import make_message, stamp_ns, to_camera_info, to_image
 
 WORLD = WorldLog(size=(320, 240))
 MOUNT = {'camera.height': WORLD.mount.height, 'camera.pitch': WORLD.mount.pitch}
@@ -25,31 +25,37 @@ ANSWERS = 30
 
 
 @functools.cache
-def _taught():
-    frames = list(WORLD)
+def _taught(mount):
+    world = WorldLog(size=(320, 240))
+    world.mount = mount
     with tempfile.TemporaryDirectory() as folder:
         with Session(Path(folder, 'park.db')) as session:
-            truths = {session.observe(frame.bgr): frame.truth for frame in frames}
-            for _ in range(ANSWERS):
-                query = session.queries()[0]
-                session.answer(query.id, answer_from(truths[query.frame], query))
+            for frame in world:
+                session.observe(frame, frame.truth)
+            answer(session, ANSWERS)
         return Path(folder, 'park.db').read_bytes()
 
 
-def taught_session(graph):
-    """Return a new session file with 30 scripted answers, the same ones on every run."""
-    path = graph.home / 'park.db'
-    path.write_bytes(_taught())
+def teach_park(path, mount=WORLD.mount):
+    """Write a session with 30 scripted answers, the same ones on every run, and return its path."""
+    path.write_bytes(_taught(mount))
     return path
 
 
+def taught_session(graph):
+    return teach_park(graph.home / 'park.db')
+
+
 class Rover:
-    """Starts the node. `info` goes out with each frame, unless it is None."""
+    """Starts the node. `info`, `pose` and `tilt` go out with each frame, unless they are None."""
 
     def __init__(self, graph, *, image='/image', info_qos=5, **parameters):
         self.graph = graph
         self.info = to_camera_info(WORLD.camera, graph.header())
         self.infos = graph.node.create_publisher(CameraInfo, '/camera_info', info_qos)
+        self.pose = self.tilt = None
+        self.odom = graph.node.create_publisher(Odometry, '/odom', 5)
+        self.imu = graph.node.create_publisher(Imu, '/imu', 5)
         self.scans = graph.listen(LaserScan, '/terrain_al/scan')
         self.masks = graph.listen(Image, '/terrain_al/mask')
         self._images = graph.node.create_publisher(Image, image, 5)
@@ -61,20 +67,22 @@ class Rover:
         header = header or self.graph.header()
         if self.info:
             self.infos.publish(self.info)
+        state = LogFrame(bgr, pose=self.pose, tilt=self.tilt)
+        for name, message in make_companions(
+            make_message, state, stamp_ns(header), tf=False
+        ).items():
+            getattr(self, name).publish(message)
         self._images.publish(to_image(bgr, header))
         return stamp_ns(header)
 
-    def sense(self, bgr, patience=TIMEOUT):
-        """Publish a frame and return its scan, or None if none comes in `patience` seconds."""
+    def sense(self, bgr, header=None):
+        """Publish a frame and return its scan."""
         self.scans.clear()
         self.masks.clear()
-        stamp, deadline = self.send(bgr), time.monotonic() + patience
-
-        def scan():
-            return next((s for s in self.scans if stamp_ns(s.header) == stamp), None)
-
-        self.graph.until(lambda: scan() or time.monotonic() > deadline, patience + TIMEOUT)
-        return scan()
+        stamp = self.send(bgr, header)
+        return self.graph.until(
+            lambda: next((s for s in self.scans if stamp_ns(s.header) == stamp), None)
+        )
 
     def repeat(self, bgr, condition, header=None):
         """Publish a frame again and again, until `condition()` is true, and return that."""
@@ -95,16 +103,3 @@ class Rover:
         """Return the scan's diagnostic message, once it holds `words`."""
         self.repeat(bgr, lambda: words in self.graph.status('scan')['message'])
         return self.graph.status('scan')['message']
-
-    def teach(self):
-        """Drive through the park, then give 30 scripted answers over the topics."""
-        operator, truths = self.graph.operator(), {}
-        for frame in itertools.islice(WORLD, 0, None, 3):
-            truths[self.send(frame.bgr)] = frame.truth
-            self.graph.spin(OBSERVE_PERIOD * 1.1)
-        for _ in range(ANSWERS):
-            marker = operator.question()
-            truth = truths[stamp_ns(marker.header)]
-            operator.answer(marker.id, answer_from(truth, from_marker(marker)))
-            operator.open.clear()  # They are sent again, best first, once the answer is learnt.
-        operator.question()

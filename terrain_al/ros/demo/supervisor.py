@@ -84,7 +84,8 @@ def _supervise(**nodes: dict[str, Any]) -> bool:
         processes: dict[str, subprocess.Popen] = {}
         try:
             for name, parameters in nodes.items():
-                words = isolation.command(name, parameters, ['-r', f'__ns:=/{REPLAY_NAMESPACE}'])
+                remaps = ['-r', f'__ns:=/{REPLAY_NAMESPACE}', '-r', '/tf:=tf']
+                words = isolation.command(name, parameters, remaps)
                 # In its own session, a node does not take the terminal's Ctrl-C before we do.
                 processes[name] = isolation.spawn(words, graph, start_new_session=True)
                 stack.callback(isolation.end, processes[name])

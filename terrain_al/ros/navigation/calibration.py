@@ -1,13 +1,12 @@
 """The camera's calibration, from `camera_info`."""
 
-import re
-
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo
 
 from terrain_al.errors import InputError
 from terrain_al.geometry.lens import Lens
+from terrain_al.logs.topics import is_rectified
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 # This matches every publisher, and unlike an image the message is too small to be lost in pieces.
@@ -19,8 +18,8 @@ class Calibration:
 
     def __init__(self, node: Node, topic: str, image: str) -> None:
         self._node, self._topic = node, topic
-        named = re.search(r'[/_]rect(ified)?([/_]|$)', node.resolve_topic_name('image'))
-        self.rectified = bool(named) if image == 'auto' else image == 'rectified'
+        named = is_rectified(node.resolve_topic_name('image'))
+        self.rectified = named if image == 'auto' else image == 'rectified'
         self._info: CameraInfo | None = None
         self._subscriptions = [node.create_subscription(CameraInfo, topic, self._keep, _ANY)]
 

@@ -1,10 +1,16 @@
 """The settings of the scan and the grid. This module does not import ROS."""
 
 import dataclasses
+import functools
+from typing import TYPE_CHECKING
 
 from terrain_al.errors import InputError
-from terrain_al.geometry.mount import Mount
 from terrain_al.settings import Settings, setting
+
+if TYPE_CHECKING:
+    from terrain_al.geometry.mount import Mount
+
+MOUNT_PARTS = ('height', 'pitch', 'roll', 'yaw', 'x', 'y')
 
 
 @dataclasses.dataclass(frozen=True)
@@ -15,6 +21,9 @@ class NavigationSettings(Settings):
     ground_z: float = setting(0.0, 'The z of the ground in base_frame (m)', -10.0, 10.0)
     range_max: float = setting(
         0.0, "How far the scan reaches (m); if 0, about 7 times the camera's height", 0.0, 100.0
+    )
+    robot_radius: float = setting(
+        0.0, "The radius of a circle about base_frame's origin that the robot covers (m)", 0.0, 10.0
     )
     camera_height: float = setting(
         0.0, 'Height of the lens above the ground (m); if 0, the mount comes from TF', 0.0, 10.0
@@ -36,12 +45,17 @@ class NavigationSettings(Settings):
             raise InputError(
                 f'base_frame must be a TF frame with no first /, not {self.base_frame!r}'
             )
-        if not self.camera_height and self.mount != Mount(0.0):
+        if not self.camera_height and any(self._mount_parts()):
             raise InputError(
                 'the mount lacks camera.height: set it, or leave the whole mount to TF'
             )
 
-    @property
-    def mount(self) -> Mount:
+    @functools.cached_property
+    def mount(self) -> 'Mount':
         """The mount that the parameters give. Its height is 0 if they leave it to TF."""
-        return Mount(*(getattr(self, f'camera_{part.name}') for part in dataclasses.fields(Mount)))
+        from terrain_al.geometry.mount import Mount  # NumPy would slow down --help.
+
+        return Mount(**dict(zip(MOUNT_PARTS, self._mount_parts(), strict=True)))
+
+    def _mount_parts(self) -> list[float]:
+        return [getattr(self, f'camera_{part}') for part in MOUNT_PARTS]

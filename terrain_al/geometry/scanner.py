@@ -1,4 +1,4 @@
-"""From a mask to a scan: how far the seen ground reaches in each direction.
+"""From one mask to a sighting: how far the seen ground reaches in each direction.
 
 Only ground, and the line where it ends, lie on the plane; the rest of an obstacle projects behind
 that line. So the nearest projected pixel of what is not ground ends a beam, and that pixel is on
@@ -14,14 +14,19 @@ import numpy as np
 
 from terrain_al.classes import GROUND
 from terrain_al.errors import InputError
+from terrain_al.geometry.beams import (
+    ANGLE_MIN,
+    ANGLE_STEP,
+    BEAMS,
+    CONTACT,
+    as_beam,
+    nearest,
+    nearest_of_wide,
+    spread,
+)
 from terrain_al.geometry.lens import Lens
 from terrain_al.geometry.mount import Mount
 from terrain_al.images.body import body_mask
-
-BEAMS = 720
-ANGLE_MIN, ANGLE_STEP = -math.pi, 2 * math.pi / BEAMS
-BEARINGS = ANGLE_MIN + ANGLE_STEP * np.arange(BEAMS)
-CONTACT = 0.05  # Metres: inside any robot's stop zone.
 
 _MOST_PIXELS = 960 * 720  # A larger mask is read at every second pixel, or third.
 # The longest outline that is taken for noise, in pixels and in metres: that of a 2.5 cm square.
@@ -29,6 +34,7 @@ _MOST_PIXELS = 960 * 720  # A larger mask is read at every second pixel, or thir
 _SPECK_PIXELS, _SPECK_METRES = 4, 0.1
 _BORDER_SPACING = 8  # Pixels.
 _AHEAD = np.arange(-20, 21)  # The beams within 10 degrees of the camera's heading.
+_TALL = 2.0  # A thing is tall if it hides the ground out to this many times the blind distance.
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -49,17 +55,20 @@ class View:
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Scan:
-    """Metres along each of BEARINGS: +inf is ground to `view.range_max`, NaN is out of view."""
+class Sighting:
+    """What one frame shows along each of BEARINGS from the base frame's origin."""
 
-    ranges: np.ndarray
-    range_min: float
-    view: View
+    ranges: np.ndarray  # Where the ground ends: +inf if beyond `view.range_max`, NaN out of view.
     reached: np.ndarray  # How far the ground was seen, also on beams that then leave the view.
+    covered: np.ndarray  # Whether a thing hides the beam's first ground, and so stands nearer.
+    tall: np.ndarray  # Whether that thing also hides much more.
+    view: View
+    mount: Mount
+    blind: bool  # The frame shows nothing at all.
 
 
 class Scanner:
-    """Turns the masks of one lens into scans. `body` is the text of the robot's outline."""
+    """Turns the masks of one lens into sightings. `body` is the text of the robot's outline."""
 
     def __init__(self, lens: Lens, body: str = '') -> None:
         self.lens = lens
@@ -72,20 +81,16 @@ class Scanner:
         self._border, self._following = self._trace_border()
         self._view: tuple[tuple[Mount, float], View] | None = None
 
-    def scan(self, mask: np.ndarray, mount: Mount, range_max: float) -> Scan:
-        """Return the scan of a mask. An InputError says if the mount shows no ground in range."""
+    def scan(self, mask: np.ndarray, mount: Mount, range_max: float) -> Sighting:
+        """Return what a mask shows. An InputError says if the mount shows no ground in range."""
         view = self.view(mount, range_max)
-        ends = self._ends(mask, mount, view)
-        # What already covers the first pixel of a beam stands somewhere nearer than that.
-        touching = view.ahead & (ends <= view.near * 1.02)
-        if touching[np.isinf(view.clear)].all():
-            # Nothing was recognised, as with a covered lens: stop, however long the blind zone.
-            ranges = np.where(view.ahead, CONTACT, np.nan)
-            return Scan(ranges.astype(np.float32), CONTACT, view, np.zeros_like(ends))
-        ranges = np.where(ends < view.range_max, np.maximum(ends, view.range_min), view.clear)
-        ranges[touching] = view.range_min
+        ends, tall_ends = self._ends(mask, mount, view)
+        covered, tall = (view.ahead & (each <= view.near * 1.02) for each in (ends, tall_ends))
+        ranges = np.where(ends < view.range_max, ends, view.clear)
+        ranges[covered] = view.near[covered]
         reached = np.fmin(ranges, np.minimum(view.far, view.range_max))
-        return Scan(ranges, view.range_min, view, reached)
+        blind = bool(covered[np.isinf(view.clear)].all()) and not mask.any()
+        return Sighting(ranges, reached, covered, tall, view, mount, blind)
 
     def view(self, mount: Mount, range_max: float) -> View:
         """Return what can be seen from a mount; `range_max` is cut to the top of the image."""
@@ -119,11 +124,11 @@ class Scanner:
 
     def _look(self, mount: Mount, range_max: float) -> View:
         x, y, _ = self._project(self._border, mount)
-        at = _as_beam(x, y)
+        at = as_beam(x, y)
         turn = (at[self._following] - at + BEAMS / 2) % BEAMS - BEAMS / 2
         first = np.ceil(at).astype(int)
         crossed = (first[self._following] - first + BEAMS // 2) % BEAMS - BEAMS // 2
-        edge, beam = _spread(first + np.minimum(crossed, 0), np.abs(crossed))
+        edge, beam = spread(first + np.minimum(crossed, 0), np.abs(crossed))
         # Along a straight edge the inverse of the range is nearly linear in the bearing.
         inverse = 1 / np.maximum(np.hypot(x, y), 1e-3)
         share = (beam - at[edge]) / np.where(turn, turn, 1)[edge]
@@ -131,8 +136,8 @@ class Scanner:
         crossing = 1 / (inverse[edge] + change * share.clip(0, 1))
         # The border runs one way round, so its direction tells a beam's way in from its way out.
         leaving = crossed[edge] > 0
-        near = _nearest(beam[~leaving], crossing[~leaving])
-        far = _nearest(beam[leaving], crossing[leaving])
+        near = nearest(beam[~leaving], crossing[~leaving])
+        far = nearest(beam[leaving], crossing[leaving])
         if crossed.sum() > 0:  # It winds about the origin, which is therefore in view.
             near[:] = 0
         visible = near < np.minimum(far, range_max)
@@ -152,33 +157,35 @@ class Scanner:
             f'm and a pitch of {mount.pitch:.2f} rad: tilt it down (positive), or raise range_max'
         )
 
-    def _ends(self, mask: np.ndarray, mount: Mount, view: View) -> np.ndarray:
-        """Return, for each beam, the range of the nearest pixel that is not ground, or inf."""
+    def _ends(self, mask: np.ndarray, mount: Mount, view: View) -> tuple[np.ndarray, np.ndarray]:
+        """Return each beam's range to the nearest pixel that is not ground, and of a tall thing."""
+        at_once, never = np.zeros(BEAMS, np.float32), np.full(BEAMS, np.inf, np.float32)
         other = (mask[:: self._step, :: self._step] != GROUND).view(np.uint8)
         other &= self._seen
         if cv2.countNonZero(other) == self._area:
-            return np.zeros(BEAMS, np.float32)
+            return at_once, at_once
         outlines = cv2.findContours(other, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
         outlines = [outline for outline in outlines if len(outline) > _SPECK_PIXELS]
         if not outlines:
-            return np.full(BEAMS, np.inf, np.float32)
+            return never, never
         pixels = self._flat(np.concatenate(outlines))
         x, y, slant = self._project(self._rays.take(pixels, axis=0), mount)
         counts = np.array([len(outline) for outline in outlines])
-        large = np.add.reduceat(slant, counts.cumsum() - counts) * self._pixel > _SPECK_METRES
+        starts = counts.cumsum() - counts
+        large = np.add.reduceat(slant, starts) * self._pixel > _SPECK_METRES
         ranges = np.sqrt(x * x + y * y)
         solid = large.repeat(counts)
         close = np.flatnonzero((ranges < view.range_max) & solid)
-        at, ranges = _as_beam(x[close], y[close]), ranges[close]
+        tall = (np.maximum.reduceat(ranges, starts) > _TALL * view.range_min).repeat(counts)[close]
+        at, ranges = as_beam(x[close], y[close]), ranges[close]
         if view.range_min == CONTACT and large.any():  # The origin itself is in view.
             inside = _surrounds_origin(x[solid], y[solid], counts[large])
             if inside or (ranges < CONTACT).any():
-                return np.zeros(BEAMS, np.float32)
+                return at_once, at_once
         # Close to the origin one pixel is wider than a beam.
         half = slant[close] * (0.75 * self._pixel / ANGLE_STEP) / np.maximum(ranges, CONTACT)
-        first = np.rint(at - half).astype(int)
-        pixel, beam = _spread(first, np.rint(at + half).astype(int) - first + 1)
-        return _nearest(beam, ranges[pixel])
+        ends = nearest_of_wide(at, half, ranges)
+        return ends, ends if tall.all() else nearest_of_wide(at[tall], half[tall], ranges[tall])
 
 
 def _surrounds_origin(x: np.ndarray, y: np.ndarray, counts: np.ndarray) -> bool:
@@ -188,22 +195,6 @@ def _surrounds_origin(x: np.ndarray, y: np.ndarray, counts: np.ndarray) -> bool:
     following[ends - 1] = ends - counts
     winding = np.angle(points[following] * points.conj()).sum()
     return bool(abs(winding) > math.pi)
-
-
-def _as_beam(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return (np.arctan2(y, x) - ANGLE_MIN) / ANGLE_STEP
-
-
-def _spread(first: np.ndarray, count: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """List `count` beams from each `first`: return each one's position in `first`, and itself."""
-    source = np.arange(len(first)).repeat(count)
-    return source, (first - count.cumsum() + count)[source] + np.arange(len(source))
-
-
-def _nearest(beams: np.ndarray, ranges: np.ndarray) -> np.ndarray:
-    nearest = np.full(BEAMS, np.inf, np.float32)
-    np.minimum.at(nearest, beams % BEAMS, ranges.astype(np.float32))
-    return nearest
 
 
 def _median(values: np.ndarray) -> float:

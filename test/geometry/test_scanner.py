@@ -7,18 +7,13 @@ import pytest
 
 from terrain_al.classes import GROUND, OBSTACLE, UNKNOWN
 from terrain_al.errors import InputError
-from terrain_al.geometry.grid import Grid
+from terrain_al.geometry.beams import ANGLE_STEP, BEAMS, BEARINGS, CONTACT
 from terrain_al.geometry.lens import Lens
+from terrain_al.geometry.local_map import LocalMap, blocked_scan
 from terrain_al.geometry.mount import Mount
 from terrain_al.geometry.pose import Pose
 from terrain_al.geometry.reach import default_range_max
-from terrain_al.geometry.scan import (
-    ANGLE_STEP,
-    BEAMS,
-    BEARINGS,
-    CONTACT,
-    Scanner,
-)
+from terrain_al.geometry.scanner import Scanner
 from terrain_al.images.body import body_mask
 from terrain_al.simulation.render import Renderer
 from terrain_al.simulation.scene import FOREIGN, NATURAL, Solid, thing, true_ranges
@@ -52,7 +47,7 @@ def ring():
     for index, turn in enumerate(np.arange(0, 6.2, 0.26)):
         away = rng.uniform(2.3, 5)
         at = POSE.x + away * math.cos(turn), POSE.y + away * math.sin(turn)
-        solids += thing((NATURAL + FOREIGN)[index % 6], *at, rng)
+        solids += thing((NATURAL + FOREIGN)[index % 8], *at, rng)
     return solids
 
 
@@ -132,11 +127,11 @@ def test_a_post_of_1_cm_at_3_m_is_seen(y):
     assert np.isfinite(ranges).sum() <= 3
 
 
-def test_an_obstacle_that_reaches_into_the_blind_zone_is_at_range_min():
+def test_an_obstacle_that_reaches_into_the_blind_zone_covers_its_beams():
     mask = open_ground()
     mask[:, 250:390] = OBSTACLE
     scan = Scanner(PINHOLE).scan(mask, MOUNT, 4.0)
-    assert (scan.ranges[AHEAD - 15 : AHEAD + 15] == np.float32(scan.range_min)).all()
+    assert scan.covered[AHEAD - 15 : AHEAD + 15].all() and scan.tall[AHEAD] and not scan.blind
     assert np.isposinf(scan.ranges[AHEAD + 60])
 
 
@@ -145,8 +140,9 @@ def test_an_obstacle_that_reaches_into_the_blind_zone_is_at_range_min():
 @pytest.mark.parametrize('name', ['small', 'fisheye'])
 def test_a_mask_with_no_ground_is_contact_on_every_beam_in_view(name, body, mount):
     lens = LENSES[name]
-    scan = Scanner(lens, body).scan(open_ground(lens) * UNKNOWN, mount, 4.0)
-    assert not np.isinf(scan.ranges).any()
+    sighting = Scanner(lens, body).scan(open_ground(lens) * UNKNOWN, mount, 4.0)
+    scan = blocked_scan(sighting)
+    assert sighting.blind and not np.isinf(scan.ranges).any()
     assert np.isfinite(scan.ranges).sum() > 80
     assert np.nanmax(scan.ranges) == np.float32(CONTACT) == np.float32(scan.range_min)
 
@@ -204,7 +200,7 @@ def test_an_obstacle_over_an_origin_that_is_in_view_is_contact():
     mask, scanner, down = open_ground(), Scanner(PINHOLE), Mount(1.0, pitch=math.pi / 2)
     assert np.isposinf(scanner.scan(mask, down, 4.0).ranges[AHEAD])
     mask[200:280, 280:360] = OBSTACLE
-    assert (scanner.scan(mask, down, 4.0).ranges == np.float32(CONTACT)).all()
+    assert (LocalMap(4.0).add(scanner.scan(mask, down, 4.0), 0).ranges == np.float32(CONTACT)).any()
 
 
 def test_a_speck_of_2_cm_is_noise_and_a_stone_of_6_cm_is_not():
@@ -228,7 +224,7 @@ def test_no_beam_passes_a_pixel_that_is_not_ground_or_leaves_the_image(seed):
     scan = Scanner(lens).scan(mask, mount, reach)
     finite = scan.ranges[np.isfinite(scan.ranges)]
     assert not np.isnan(scan.ranges).all()
-    assert (finite >= np.float32(scan.range_min)).all() and (finite < scan.view.range_max).all()
+    assert (finite >= 0.98 * scan.view.near.min()).all() and (finite < scan.view.range_max).all()
 
     rays = lens.rays() @ mount.rotation.T
     x, y, z = rays[(rays[..., 2] < 0) & (mask != GROUND)].T
@@ -237,8 +233,9 @@ def test_no_beam_passes_a_pixel_that_is_not_ground_or_leaves_the_image(seed):
     beams = np.rint((np.angle(points) - BEARINGS[0]) / ANGLE_STEP).astype(int) % BEAMS
     assert (scan.ranges[beams] <= np.abs(points) * 1.03 + 0.01).all()
 
-    grid = Grid(reach)
-    y, x = (np.array(np.nonzero(grid.draw(scan) == 0)) + 0.5) * grid.resolution - grid.half
+    local = LocalMap(reach)
+    grid, cells = local.grid, local.draw(local.add(scan, 0))
+    y, x = (np.array(np.nonzero(cells == 0)) + 0.5) * grid.resolution - grid.half
     free = np.column_stack([x - mount.x, y - mount.y, np.full_like(x, -mount.height)])
     if len(free) and lens.model == 'plumb_bob' and not lens.distortion:
         right, down, forward = (free @ mount.rotation).T

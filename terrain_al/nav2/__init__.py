@@ -1,0 +1,1 @@
+"""Fitting the scan into the parameters of Nav2. Nothing here imports ROS."""
