@@ -1,15 +1,19 @@
-"""The windows that stand for a painted mask."""
+"""The windows that stand for a painted mask or a stroke."""
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from terrain_al.classes import DECIDED, UNKNOWN
+from terrain_al.errors import InputError
 from terrain_al.images.masks import as_answers
 from terrain_al.images.windows import Box
 
 _PER_REGION = 6
 _MOST_REGIONS = 200
 _THINNEST = 0.1  # The share of a window that a brush stroke must cover.
+_PER_STROKE = 4  # More windows of one stroke give no better a mask, and crowd the gallery.
+MAX_STROKE_POINTS = 10_000
 
 
 def painted_windows(mask: np.ndarray, side: int) -> dict[Box, int]:
@@ -30,6 +34,35 @@ def painted_windows(mask: np.ndarray, side: int) -> dict[Box, int]:
                 wanted = min(-(-areas[region] // side**2), _PER_REGION)
                 windows |= {Box(x, y, side, side): answer for y, x in _spread(corners, wanted)}
     return windows
+
+
+def checked_stroke(points: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
+    """Return a stroke as (n, 2) floats, if all its points lie in a frame of that shape."""
+    if not isinstance(points, list | tuple | np.ndarray) or getattr(points, 'ndim', 2) != 2:
+        raise InputError('a stroke must be a list of (x, y) points')
+    if not 0 < len(points) <= MAX_STROKE_POINTS:
+        raise InputError(f'a stroke has 1 to {MAX_STROKE_POINTS:,} points, not {len(points):,}')
+    try:
+        line = np.array([(x + 0.0, y + 0.0) for x, y in points], float).reshape(len(points), 2)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError('each point of a stroke must be two numbers, x and y') from None
+    height, width = shape[:2]
+    if len(outside := line[~((line >= 0) & (line < (width, height))).all(1)]):
+        x, y = outside[0]
+        raise InputError(f'the point ({x:g}, {y:g}) is outside the {width}x{height} frame')
+    return line
+
+
+def stroke_windows(line: np.ndarray, side: int, shape: tuple[int, ...]) -> list[Box]:
+    """Return a few windows spaced evenly along the line through (n, 2) points.
+
+    They keep off its ends, where a finger tends to overshoot.
+    """
+    along = np.append(0, np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum())
+    count = min(max(round(along[-1] / side), 1), _PER_STROKE)
+    stops = (np.arange(count) + 0.5) * along[-1] / count
+    xs, ys = (np.interp(stops, along, values) for values in line.T)
+    return list(dict.fromkeys(Box.around(x, y, side, shape) for x, y in zip(xs, ys, strict=True)))
 
 
 def _counts(where: np.ndarray, side: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""`~/undo`, `~/reset` and `~/freeze`.
+"""`~/undo`, `~/redo`, `~/reset` and `~/freeze`.
 
 They last as long as the node, so that a call in flight gets its reply whatever the lifecycle does.
 """
@@ -27,6 +27,7 @@ class Services:
         group = ReentrantCallbackGroup()  # A service that awaits the worker lets frames through.
         for kind, name, call in (
             (Trigger, 'undo', _undo),
+            (Trigger, 'redo', _redo),
             (Trigger, 'reset', _reset),
             (SetBool, 'freeze', _freeze),
         ):
@@ -51,7 +52,11 @@ class Services:
 
 
 def _undo(session: Session, _: Trigger.Request) -> str:
-    return session.undo()
+    return session.reverse().text
+
+
+def _redo(session: Session, _: Trigger.Request) -> str:
+    return session.redo()
 
 
 def _reset(session: Session, _: Trigger.Request) -> str:

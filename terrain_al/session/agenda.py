@@ -10,7 +10,7 @@ from terrain_al.session.learner import Learner
 from terrain_al.session.pool import Pool
 from terrain_al.session.questions import Situation
 from terrain_al.session.recipes import Recipe
-from terrain_al.session.records import Query
+from terrain_al.session.records import NO_FRAME, Query
 from terrain_al.store.store import Store
 
 _REMEMBERED = 50  # Answered questions that undo can ask again. Each holds its caller's tag.
@@ -28,6 +28,7 @@ class Agenda:
         self._closed: dict[int, Query] = {}  # Oldest first.
         self._updated: tuple[int, int] | None = None
         self._progress: tuple[object, tuple[bool, bool]] = None, (False, False)
+        self._first_run = not store.answers
 
     @property
     def queries(self) -> list[Query]:
@@ -39,13 +40,18 @@ class Agenda:
         self._closed |= {id_: self._open.pop(id_) for id_ in ids if id_ in self._open}
         self._closed = dict(list(self._closed.items())[-_REMEMBERED:])
 
+    def recall(self, ids: Iterable[int]) -> None:
+        """Let `reopen` ask these questions from the file, if their frames are no longer known."""
+        for id_ in ids:
+            self._closed.setdefault(id_, Query(id_, NO_FRAME, *self._store.windows[id_].box))
+
     def reopen(self, ids: Iterable[int]) -> None:
         """Put recent questions of this run back at the front."""
         if back := {id_: self._closed.pop(id_) for id_ in ids if id_ in self._closed}:
             self._open = back | self._open
             self._updated = self._state()
 
-    def progress(self) -> tuple[bool, bool]:
+    def progress(self, *, frozen: bool) -> tuple[bool, bool]:
         """Return whether the labels are enough, and whether the robot is on new terrain."""
         if self._pool.revision and self._progress[0] != (state := self._state()):
             rules, pool, training = (
@@ -55,7 +61,10 @@ class Agenda:
             )
             new = rules.on_new_terrain(pool, training)
             self._progress = state, (not new and rules.has_settled(pool, training), new)
-        return self._progress[1]
+        enough, new = self._progress[1]
+        # While teaching has only just begun, all terrain is new, and that is no news.
+        begun = self._first_run and self._store.history.length < self._recipe.progress.first_steps
+        return enough, new and (frozen or not begun)
 
     def update(self) -> None:
         """Ask what the labels and the pool now call for."""

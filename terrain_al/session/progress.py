@@ -16,6 +16,8 @@ class Progress:
     recent_views: int = 7
     # How far a frame's summary may lie from the labelled ones; `benchmarks.tune` prints the range.
     new_terrain: float = 0.13
+    # On the real scenes, the first 11 answers may not cover even the place where they are given.
+    first_steps: int = 20
     last_answers: int = 10
     least_answers: int = 30
     settled: float = 0.02  # The share of the pool whose verdict the last answers may have changed.

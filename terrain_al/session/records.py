@@ -6,10 +6,18 @@ from typing import Any
 from terrain_al.classes import ANSWERS
 from terrain_al.frame import Origin
 
+# Questions lie near the boundary, so a quarter of true answers have a doubt over 0.5.
+# `benchmarks.doubts` shows what each bound marks.
+DOUBTED = 0.7
+NO_FRAME = -1
+
 
 @dataclasses.dataclass(frozen=True)
 class Query:
-    """A question about a window, in the pixels of the frame with the number `frame`."""
+    """A question about a window, in the pixels of the frame with the number `frame`.
+
+    One that was recalled from the file has NO_FRAME, and is in the pixels of its kept picture.
+    """
 
     id: int
     frame: int
@@ -30,6 +38,21 @@ class Label:
     doubt: float  # From 0 to 1: how much the other labels contradict this one.
     picture: str  # The same for all labels of one frame.
     source: str  # How it was made: one of the values of `store.records.Source`.
+    number: int  # Counts the labels from 1 in the order that they were made, which ids do not.
+
+    @property
+    def doubted(self) -> bool:
+        """Whether the other labels contradict it enough to be worth a second look."""
+        return self.doubt >= DOUBTED
+
+
+@dataclasses.dataclass(frozen=True)
+class Edits:
+    """Where the history stands."""
+
+    next_number: int = 1  # The `number` that a new label would get.
+    can_undo: frozenset[str] = frozenset()  # Authors.
+    can_redo: frozenset[str] = frozenset()
 
 
 @dataclasses.dataclass(frozen=True)

@@ -9,12 +9,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from terrain_al.classes import NAMES, parse_answer
 from terrain_al.errors import InputError, StoreError
 from terrain_al.frame import Frame, as_frame
 from terrain_al.images.masks import checked_mask
-from terrain_al.images.painting import painted_windows
+from terrain_al.images.painting import checked_stroke, painted_windows, stroke_windows
 from terrain_al.images.sizes import resize_mask
 from terrain_al.images.windows import Box, Picture
 from terrain_al.model.base import Model, Segmentation
@@ -23,14 +24,16 @@ from terrain_al.session.config import Config
 from terrain_al.session.learner import Learner
 from terrain_al.session.pool import Pool
 from terrain_al.session.recipes import RECIPES, Recipe
-from terrain_al.session.records import Label, Query, Status
+from terrain_al.session.records import Edits, Label, Query, Status
 from terrain_al.session.stored_config import config_in_force
+from terrain_al.session.undoing import Reversal, reverse
 from terrain_al.settings import as_path, check_type
 from terrain_al.store.records import Answer, Source
 from terrain_al.store.shots import Shot
 from terrain_al.store.store import Store
 
 OUTDATED = 'this release gives another model than the frozen one: check the mask, and freeze again'
+MAX_AUTHOR = 64  # Characters.
 
 
 class Session:
@@ -38,7 +41,8 @@ class Session:
 
     With a `path`, every change is on the disk before the call returns. The file's settings hold,
     except those that `config` was given. `read_only` opens a file even while a node holds it.
-    `recipe` replaces the tuned numbers, for experiments.
+    `recipe` replaces the tuned numbers, for experiments. A change may name its `author`, who can
+    then undo it whatever others have done since.
     """
 
     def __init__(
@@ -108,6 +112,10 @@ class Session:
         """Why the last write failed, until one succeeds."""
         return self._store.database.write_error
 
+    def recheck_disk(self) -> None:
+        """Clear `write_error` if its cause has gone."""
+        self._store.database.recheck()
+
     def segment(self, bgr: Frame | np.ndarray) -> Segmentation:
         """Return the frame's mask and confidence."""
         return self.model.segment(bgr)
@@ -128,13 +136,13 @@ class Session:
             self._agenda.update()
         return self._agenda.queries
 
-    def answer(self, query_id: int, answer: str) -> None:
+    def answer(self, query_id: int, answer: str, *, author: str = '') -> None:
         """Store the answer to a question, or correct a label."""
         value, id_ = parse_answer(answer), self._known_id(query_id)
         if id_ in self._store.set_aside:
             raise InputError(f'label {id_} was deleted or reset: undo that to change it')
         earlier = self._store.answers.get(id_)
-        self._record({id_: Answer(value, earlier.source if earlier else Source.QUESTION)})
+        self._record({id_: Answer(value, earlier.source if earlier else Source.QUESTION)}, author)
 
     def answer_of(self, id_: int) -> str | None:
         """Return a label's answer, or None if there is no such label."""
@@ -142,34 +150,46 @@ class Session:
         answer = self._store.answers.get(id_)
         return None if answer is None else NAMES[answer.value]
 
-    def teach(self, bgr: Frame | np.ndarray, x: float, y: float, answer: str) -> int:
+    def number_of(self, id_: int) -> int | None:
+        """Return the `number` of a label, even of one set aside, without training."""
+        return self._store.history.numbers.get(id_)
+
+    def teach(
+        self, bgr: Frame | np.ndarray, x: float, y: float, answer: str, *, author: str = ''
+    ) -> int:
         """Label the window around a pixel of a frame, unasked, and return the label's id."""
         check_type('x', x, float)
         check_type('y', y, float)
-        value, shot = parse_answer(answer), self._trusted_shot(as_frame(bgr))
-        height, width = shot.frame_shape[:2]
-        if not (0 <= x < width and 0 <= y < height):
-            raise InputError(f'the point ({x}, {y}) is outside the {width}x{height} frame')
-        scale = shot.shape[1] / width
-        box = Box.around(x * scale, y * scale, self._describer.side(shot.shape), shot.shape)
-        return self._teach(shot, {box: value}, Source.POINTED)[0]
+        return self.teach_stroke(bgr, [(x, y)], answer, author=author)[0]
 
-    def teach_mask(self, bgr: Frame | np.ndarray, mask: np.ndarray) -> list[int]:
+    def teach_stroke(
+        self, bgr: Frame | np.ndarray, points: ArrayLike, answer: str, *, author: str = ''
+    ) -> list[int]:
+        """Label a few windows along the line through (x, y) pixels, and return their ids."""
+        value, shot = parse_answer(answer), self._trusted_shot(as_frame(bgr))
+        line = checked_stroke(points, shot.frame_shape) * (shot.shape[1] / shot.frame_shape[1])
+        boxes = stroke_windows(line, self._describer.side(shot.shape), shot.shape)
+        source = Source.PAINTED if len(line) > 1 else Source.POINTED
+        return self._teach(shot, dict.fromkeys(boxes, value), source, author)
+
+    def teach_mask(
+        self, bgr: Frame | np.ndarray, mask: np.ndarray, *, author: str = ''
+    ) -> list[int]:
         """Label a few windows of each region painted in `mask`, and return their ids."""
         frame = as_frame(bgr)
         mask, shot = checked_mask(mask, frame.bgr), self._trusted_shot(frame)
         values = painted_windows(resize_mask(mask, shot.shape), self._describer.side(shot.shape))
-        return self._teach(shot, values, Source.PAINTED)
+        return self._teach(shot, values, Source.PAINTED, author)
 
     def labels(self) -> list[Label]:
         """Return the labels in the order of their ids."""
-        doubts, windows = {}, self._store.windows
+        doubts, windows, numbers = {}, self._store.windows, self._store.history.numbers
         # If a label makes training fail, it must still be listed, so that it can be deleted.
         with contextlib.suppress(Exception):
             doubts = self._learner.training.doubts
         return [
-            Label(id_, NAMES[value], doubts.get(id_, 0.0), windows[id_].picture, source.value)
-            for id_, (value, source) in sorted(self._store.answers.items())
+            Label(n, NAMES[value], doubts.get(n, 0.0), windows[n].picture, how.value, numbers[n])
+            for n, (value, how) in sorted(self._store.answers.items())
         ]
 
     def picture(self, id_: int) -> Picture:
@@ -177,25 +197,33 @@ class Session:
         window = self._store.windows[self._known_id(id_)]
         return Picture(self._store.picture(window.picture).copy(), *window.box)
 
-    def delete(self, label_id: int) -> None:
+    def delete(self, label_id: int, *, author: str = '') -> None:
         """Set a label aside."""
         if self.answer_of(label_id) is None and label_id not in self._store.set_aside:
             raise InputError(f'there is no label {label_id}')
-        self._record({int(label_id): None})
+        self._record({int(label_id): None}, author)
 
-    def reset(self) -> None:
+    def reset(self, *, author: str = '') -> None:
         """Set all labels aside. They stay in the file, and `undo` brings them back."""
-        self._record(dict.fromkeys(self._store.answers))
+        self._record(dict.fromkeys(self._store.answers), author)
 
-    def undo(self) -> str:
-        """Take back the last change to the labels, and say what it was."""
+    def undo(self, *, author: str = '') -> str:
+        """Take back an author's last change to the labels, or anyone's, and say what it was."""
+        return self.reverse(author=author, recall=False).text
+
+    def redo(self, *, author: str = '') -> str:
+        """Bring back what an author undid last, and say what it was."""
+        return self.reverse(author=author, redo=True).text
+
+    def reverse(self, *, author: str = '', redo: bool = False, recall: bool = True) -> Reversal:
+        """Undo or redo, for a caller that shows questions by `picture` and so can show old ones."""
         self._check_thawed()
-        step = self._store.undo()
-        self._agenda.reopen(filter(self._store.is_open, step))
-        (id_, answer), *more = step.items()
-        if more:
-            return f'{"restored" if answer is None else "took back"} {len(step)} labels'
-        return f'took back {NAMES[answer.value]} for {id_}' if answer else f'restored label {id_}'
+        return reverse(self._store, self._agenda, _checked(author), redo=redo, recall=recall)
+
+    def edits(self) -> Edits:
+        """Return the next label's number, and who has something to undo or redo."""
+        history = self._store.history
+        return Edits(len(history.numbers) + 1, frozenset(history.authors), frozenset(history.redo))
 
     def freeze(self, frozen: bool = True) -> None:
         """Pin the model across restarts, or release it."""
@@ -231,7 +259,7 @@ class Session:
 
     def status(self) -> Status:
         """Return how far teaching has come."""
-        enough, new_terrain = self._agenda.progress()
+        enough, new_terrain = self._agenda.progress(frozen=self.frozen)
         return Status(
             **self.counts(), ready=self.model.ready, enough=enough, new_terrain=new_terrain
         )
@@ -242,15 +270,16 @@ class Session:
             raise InputError(f'no label was taken, because {fault}')
         return Shot.of(frame)
 
-    def _teach(self, shot: Shot, values: Mapping[Box, int], source: Source) -> list[int]:
-        ids = self._store.teach(shot, {box: Answer(value, source) for box, value in values.items()})
+    def _teach(self, shot: Shot, values: Mapping[Box, int], how: Source, author: str) -> list[int]:
+        answers = {box: Answer(value, how) for box, value in values.items()}
+        ids = self._store.teach(shot, answers, _checked(author))
         self._agenda.close(ids)
         return ids
 
-    def _record(self, changes: Mapping[int, Answer | None]) -> None:
+    def _record(self, changes: Mapping[int, Answer | None], author: str) -> None:
         if self._store.differing(changes):
             self._check_thawed()
-            self._store.record(changes)
+            self._store.record(changes, _checked(author))
             self._agenda.close(changes)
 
     def _known_id(self, id_: int) -> int:
@@ -262,3 +291,10 @@ class Session:
     def _check_thawed(self) -> None:
         if self.frozen:
             raise InputError('the session is frozen: unfreeze it to change labels')
+
+
+def _checked(author: str) -> str:
+    check_type('author', author, str)
+    if len(author) > MAX_AUTHOR or not author.isprintable():
+        raise InputError(f'an author is at most {MAX_AUTHOR} printable characters')
+    return author

@@ -14,11 +14,12 @@ import numpy as np
 from terrain_al.errors import InputError, StoreError, TerrainError
 from terrain_al.frame import Frame
 from terrain_al.model.base import Model
-from terrain_al.session.records import Query, Status
+from terrain_al.session.records import Edits, Query, Status
 from terrain_al.session.session import Session
 
 MAX_WAITING_CALLS = 1024
 OBSERVE_PERIOD = 0.5  # Seconds. Frames closer in time than this add little to the pool.
+RECHECK_PERIOD = 5.0  # Seconds between looks at a disk that refused a write.
 
 Result = TypeVar('Result')
 
@@ -32,6 +33,7 @@ class Snapshot:
     status: Status
     error: str = ''
     version: int = dataclasses.field(default=0, compare=False)
+    edits: Edits = dataclasses.field(default_factory=Edits)
 
 
 class Worker:
@@ -47,6 +49,7 @@ class Worker:
         )
         self._frame: tuple[Frame | np.ndarray, Any] | None = None
         self._next_frame = 0.0
+        self._recheck_at: float | None = None
         self._stopping = False
         self._fault = ''
         self._wake = threading.Condition()
@@ -96,7 +99,8 @@ class Worker:
     def _run(self) -> None:
         while True:
             with self._wake:
-                self._wake.wait_for(lambda: self._calls or self._frame or self._stopping)
+                patience = RECHECK_PERIOD if self._session.write_error else None
+                self._wake.wait_for(lambda: self._calls or self._frame or self._stopping, patience)
                 frame, self._frame = self._frame, None
                 waiting, stopping = len(self._calls), self._stopping
             for _ in range(waiting):
@@ -127,17 +131,29 @@ class Worker:
             except StoreError:
                 if not self._session.write_error:
                     raise
+            else:
+                self._recheck_disk()
             self._fault = ''
             self._publish(status=self._session.status())
         except Exception as error:
             self._report(error)
             self._publish()
 
+    def _recheck_disk(self) -> None:
+        """End the alarm once there is room again, though nobody has tried another answer."""
+        now = time.monotonic()
+        if self._session.write_error and self._recheck_at is not None:
+            if now < self._recheck_at:
+                return
+            self._session.recheck_disk()
+        self._recheck_at = now + RECHECK_PERIOD if self._session.write_error else None
+
     def _publish(self, **changes: Any) -> None:
         session, old = self._session, self.snapshot
         try:
             changes.setdefault('status', dataclasses.replace(old.status, **session.counts()))
             changes['queries'] = tuple(session.queries(ask=False))
+            changes['edits'] = session.edits()
         except Exception as error:
             self._report(error)
         problem = session.write_error or self._fault

@@ -17,6 +17,7 @@ from terrain_al.store.records import Contents
 from terrain_al.store.shots import key_of
 
 _NOT_SAVED = 'answers are not being saved'
+_ROOM = 1 << 20  # Bytes: enough for the pictures of a few questions.
 
 
 class Database:
@@ -65,6 +66,15 @@ class Database:
             self.write_error = str(error)
             raise
         self.write_error, self._made = '', True
+
+    def recheck(self) -> None:
+        """Clear `write_error` if the file could take answers again. The file is not touched."""
+        if self.path and self._made and os.access(self.path, os.W_OK):
+            with contextlib.suppress(OSError, sqlite3.Error):
+                self._writable()
+                with tempfile.TemporaryFile(dir=self.path.parent) as trial:
+                    trial.write(bytes(_ROOM))
+                self.write_error = ''
 
     def save_copy(self, target: Path) -> None:
         """Write the session, as it is between two changes, to a file that does not exist yet."""

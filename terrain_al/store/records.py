@@ -37,10 +37,18 @@ class Window(NamedTuple):
 Changes = dict[int, Answer | None]  # By window id. None sets a label aside.
 
 
+class Step(NamedTuple):
+    """One change to the labels."""
+
+    author: str  # Empty if nobody was named.
+    changes: Changes
+    undone: bool = False
+
+
 @dataclasses.dataclass
 class Contents:
     """All of a session file but its pixels."""
 
     meta: dict[str, Any] = dataclasses.field(default_factory=dict)
     windows: dict[int, Window] = dataclasses.field(default_factory=dict)
-    history: dict[int, Changes] = dataclasses.field(default_factory=dict)  # Oldest step first.
+    steps: dict[int, Step] = dataclasses.field(default_factory=dict)  # Oldest first.

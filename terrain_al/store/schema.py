@@ -5,7 +5,7 @@ import json
 import sqlite3
 
 from terrain_al.images.windows import Box
-from terrain_al.store.records import Answer, Contents, Source, Window
+from terrain_al.store.records import Answer, Contents, Source, Step, Window
 
 APPLICATION = int.from_bytes(b'TRAL', 'big')
 
@@ -107,10 +107,10 @@ def _read(sql: sqlite3.Connection) -> Contents:
     windows = 'SELECT id, picture, x, y, width, height, colour FROM windows'
     for id_, picture, *box, colour in sql.execute(windows):
         contents.windows[id_] = Window(picture, Box(*map(int, box)), bool(colour))
-    for step, id_, value, source in sql.execute(
-        'SELECT step, window, answer, source FROM answers JOIN steps ON steps.id = step '
-        'WHERE NOT undone ORDER BY step, window'
+    for step, author, undone, id_, value, source in sql.execute(
+        'SELECT step, author, undone, window, answer, source '
+        'FROM answers JOIN steps ON steps.id = step ORDER BY step, window'
     ):
         answer = None if value is None else Answer(value, Source(source))
-        contents.history.setdefault(step, {})[id_] = answer
+        contents.steps.setdefault(step, Step(author, {}, bool(undone))).changes[id_] = answer
     return contents

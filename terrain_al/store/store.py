@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from terrain_al.errors import InputError, StoreError
+from terrain_al.errors import StoreError
 from terrain_al.features.faults import is_grey
 from terrain_al.images.windows import Box
 from terrain_al.store.database import Database, damaged
-from terrain_al.store.records import Answer, Changes, Window
+from terrain_al.store.history import History
+from terrain_al.store.records import Answer, Changes, Step, Window
 from terrain_al.store.shots import Shot, decode
 
 _KEPT_UNANSWERED = 200  # So that a reply which crosses a restart still finds its question.
@@ -23,22 +24,35 @@ _KEPT_UNANSWERED = 200  # So that a reply which crosses a restart still finds it
 class Store:
     """Every window, and the history of answers, in a Database and mirrored in memory.
 
-    The history is a list of steps, each of which gives answers to some windows or takes them away.
-    The labels are what it adds up to, so removing a label loses nothing and undo drops one step.
+    The labels are what the history adds up to, so removing a label loses nothing.
     Each method is one transaction, and memory changes only after its commit.
     """
 
     def __init__(self, path: Path | None, *, read_only: bool) -> None:
         self.database = Database(path, read_only=read_only)
         contents = self.database.contents
-        self.meta, self.windows, self._history = contents.meta, contents.windows, contents.history
+        self.meta, self.windows = contents.meta, contents.windows
+        self.history = History(contents.steps, self.meta.get('redo', {}))
         self.unsaved_meta: dict[str, Any] = {}  # Goes to the disk with the next change.
-        self.revision = 0  # Goes up whenever the labels change.
-        self._replay()
+
+    @property
+    def answers(self) -> dict[int, Answer]:
+        """The labels, by window id."""
+        return self.history.answers
+
+    @property
+    def set_aside(self) -> set[int]:
+        """The windows whose label was deleted or reset."""
+        return self.history.set_aside
+
+    @property
+    def revision(self) -> int:
+        """A number that goes up whenever the labels change."""
+        return self.history.revision
 
     def is_open(self, id_: int) -> bool:
         """Tell whether a window has no answer in the history."""
-        return id_ not in self.answers and id_ not in self.set_aside
+        return id_ not in self.history.numbers
 
     def has_colour(self) -> bool:
         """Tell whether any label comes from a colour frame."""
@@ -63,36 +77,38 @@ class Store:
         self.windows |= added
         return list(added)
 
-    def teach(self, shot: Shot, answers: Mapping[Box, Answer]) -> list[int]:
+    def teach(self, shot: Shot, answers: Mapping[Box, Answer], author: str) -> list[int]:
         """Label windows of a shot, new or not, as one step. Return their ids."""
         ids = self.windows_of(shot.key)
         new = [box for box in answers if box not in ids]
         if new or self.differing({ids[box]: answers[box] for box in answers}):
-            with self._transaction() as sql:
+            redo = self.history.with_redo(author, [])
+            with self._transaction(redo=redo) as sql:
                 added = dict(_insert_window(sql, shot, box, asked=False) for box in new)
                 ids |= zip(new, added, strict=True)
-                changes = self.differing({ids[box]: answers[box] for box in answers})
-                step = _insert_step(sql, changes)
+                step = Step(author, self.differing({ids[box]: answers[box] for box in answers}))
+                step_id = _insert_step(sql, step)
             self.windows |= added
-            self._append(step, changes)
+            self.history.put(step_id, step, redo)
         return [ids[box] for box in answers]
 
-    def record(self, changes: Mapping[int, Answer | None]) -> None:
+    def record(self, changes: Mapping[int, Answer | None], author: str) -> None:
         """Add a step to the history, unless it changes nothing."""
         if differing := self.differing(changes):
-            with self._transaction() as sql:
-                step = _insert_step(sql, differing)
-            self._append(step, differing)
+            step, redo = Step(author, differing), self.history.with_redo(author, [])
+            with self._transaction(redo=redo) as sql:
+                step_id = _insert_step(sql, step)
+            self.history.put(step_id, step, redo)
 
-    def undo(self) -> Changes:
-        """Take back the last step, and return it."""
-        if not self._history:
-            raise InputError('there is nothing to undo')
-        with self._transaction() as sql:
-            sql.execute('UPDATE steps SET undone = 1 WHERE id = ?', (max(self._history),))
-        _, changes = self._history.popitem()
-        self._replay()
-        return changes
+    def reverse(self, step_id: int, author: str) -> None:
+        """Undo a step in force, so that `author` can redo it, or redo one that they undid."""
+        step = self.history.steps[step_id]
+        step = step._replace(undone=not step.undone)
+        others = [each for each in self.history.redo.get(author, ()) if each != step_id]
+        redo = self.history.with_redo(author, [*others, step_id] if step.undone else others)
+        with self._transaction(redo=redo) as sql:
+            sql.execute('UPDATE steps SET undone = ? WHERE id = ?', (step.undone, step_id))
+        self.history.put(step_id, step, redo)
 
     def set_meta(self, **values: Any) -> None:
         """Keep values that JSON can hold, and those in `unsaved_meta`."""
@@ -123,9 +139,8 @@ class Store:
 
     def drop_old_questions(self) -> None:
         """Forget all but the latest windows that have no answer in the history."""
-        if old := [
-            (id_,) for id_ in sorted(filter(self.is_open, self.windows))[:-_KEPT_UNANSWERED]
-        ]:
+        unused = filter(self.is_open, self.windows.keys() - self.history.redoable_windows())
+        if old := [(id_,) for id_ in sorted(unused)[:-_KEPT_UNANSWERED]]:
             with self._transaction() as sql:
                 sql.executemany('DELETE FROM examples WHERE window = ?', old)
                 sql.executemany('DELETE FROM windows WHERE id = ?', old)
@@ -144,25 +159,6 @@ class Store:
         self.meta |= meta
         self.unsaved_meta = {}
 
-    def _append(self, step: int, changes: Changes) -> None:
-        self._history[step] = changes
-        self._apply(changes)
-
-    def _replay(self) -> None:
-        self.answers: dict[int, Answer] = {}
-        self.set_aside: set[int] = set()
-        self._apply({id_: new for step in self._history.values() for id_, new in step.items()})
-
-    def _apply(self, changes: Changes) -> None:
-        self.revision += 1
-        for id_, answer in changes.items():
-            if answer is None:
-                self.answers.pop(id_, None)
-                self.set_aside.add(id_)
-            else:
-                self.answers[id_] = answer
-                self.set_aside.discard(id_)
-
 
 def _insert_window(
     sql: sqlite3.Connection, shot: Shot, box: Box, *, asked: bool
@@ -174,11 +170,13 @@ def _insert_window(
     return cursor.lastrowid or 0, window
 
 
-def _insert_step(sql: sqlite3.Connection, changes: Changes) -> int:
-    step = sql.execute('INSERT INTO steps (time) VALUES (?)', (time.time(),)).lastrowid or 0
+def _insert_step(sql: sqlite3.Connection, step: Step) -> int:
+    cursor = sql.execute(
+        'INSERT INTO steps (author, time) VALUES (?, ?)', (step.author, time.time())
+    )
     rows = [
-        (step, id_, answer and answer.value, answer and answer.source.value)
-        for id_, answer in changes.items()
+        (cursor.lastrowid, id_, answer and answer.value, answer and answer.source.value)
+        for id_, answer in step.changes.items()
     ]
     sql.executemany('INSERT INTO answers (step, window, answer, source) VALUES (?, ?, ?, ?)', rows)
-    return step
+    return cursor.lastrowid or 0
