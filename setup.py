@@ -38,6 +38,7 @@ setup(
         'opencv-python-headless>=4.5.4',
         'pillow>=9.0',
         'pyyaml>=5.4',
+        'qrcode>=7.3',
         'rosbags>=0.11',
         'scikit-learn>=0.23',
         'scipy>=1.8',
@@ -45,7 +46,8 @@ setup(
     ],
     extras_require={
         'ros': ['ros-rclpy[fastrtps]==7.1.6', 'ros-common-interfaces==5.3.6'],
-        'test': ['hypothesis', 'playwright', 'psutil', 'pytest'],
+        # From 1.65, Playwright sends a command that Firefox ESR 153 does not know.
+        'test': ['hypothesis', 'playwright<1.65', 'psutil', 'pytest'],
         'lint': ['mypy', 'ruff', 'types-PyYAML'],
         'training': ['onnx', 'torch>=2.9', 'transformers'],
         'benchmarks': ['psutil', 'scikit-activeml'],

@@ -29,7 +29,7 @@ from terrain_al.logs.log import LogFrame
 from terrain_al.logs.world import WorldLog
 
 sys.path.insert(0, str(Path(__file__).parent.parent / 'test'))
-from support.browser import DESKTOP, Tab, open_browser
+from support.browser import DESKTOP, Tab, open_browsers
 from support.console import Served
 
 POOL = Config().pool_size
@@ -42,12 +42,13 @@ CASES = {  # Frame size, pool, labels.
 _TIME = """async ([start, key]) => {
   const text = id => document.getElementById(id).textContent;
   const tiles = () => [...document.querySelectorAll('.tile img')];
-  const before = [text('question-id'), text('page')];
+  const question = () => document.getElementById('question').dataset.id;
+  const before = [question(), text('page')];
   const began = performance.now();
   if (start) document.querySelector(start).click();
   else dispatchEvent(new KeyboardEvent('keydown', { key }));
   const done = {
-    '': () => text('question-id') && text('question-id') !== before[0],
+    '': () => question() !== before[0],
     '#later': () => text('page') !== before[1] && tiles().every(image => image.naturalWidth),
     '.tile': () => document.getElementById('editor').open,
   }[start];
@@ -112,7 +113,7 @@ def main() -> None:
     answers = parser.parse_args().answers
     frames = list(WorldLog(frames=20))
     rows = [['Case', 'Pool', 'Next question, ms', 'Worst', 'Gallery page, ms', 'Open a label, ms']]
-    with open_browser() as browser, tempfile.TemporaryDirectory() as folder:
+    with open_browsers() as start, tempfile.TemporaryDirectory() as folder:
         for name, (size, pool, labels) in CASES.items():
             session = taught(Path(folder, f'{labels}.db'), frames, pool, labels)
             pooled = (LogFrame(*pair) for pair in shifted([(f.bgr, f.truth) for f in frames], pool))
@@ -120,7 +121,7 @@ def main() -> None:
                 contextlib.closing(Served(session, pooled)) as served,
                 camera(served, frames, size),
             ):
-                tab = Tab(browser, served.address, DESKTOP)
+                tab = Tab(start(), served.address, DESKTOP)
                 times = measure(tab, served, answers)
                 tab.page.close()
                 rows.append([name, served.worker.snapshot.status.pool, *map(round, times)])

@@ -4,19 +4,20 @@ import asyncio
 import contextlib
 import json
 import secrets
-from collections.abc import AsyncIterator, Callable
+import time
+from collections.abc import Callable
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import cv2
-import numpy as np
 from aiohttp import web
 
 from terrain_al.classes import ANSWERS, DECIDED, NAMES
-from terrain_al.console.commands import parse_command
-from terrain_al.console.live import Live
+from terrain_al.console.commands import Outcome, parse_command
+from terrain_al.console.gallery import Gallery, page_of
+from terrain_al.console.live import Live, LiveFrame
+from terrain_al.console.replies import Turns, jpeg, number_in
 from terrain_al.errors import InputError
-from terrain_al.images.drawing import crop
+from terrain_al.images.drawing import brightened, crop, display_gain
 from terrain_al.images.windows import Picture
 
 if TYPE_CHECKING:
@@ -25,33 +26,12 @@ if TYPE_CHECKING:
 
 HEARTBEAT_S = 1.0  # A waiting request is answered by then, which tells the page that we are here.
 LIVE_PERIOD_S = 0.1
-MAX_PAGE_SIZE = 24
 THUMBNAIL_SIZE = 128
-MAX_WAITING = 32
 REMEMBERED_COMMANDS = 256
 
 _TYPES = {'html': 'text/html', 'css': 'text/css', 'js': 'text/javascript', 'svg': 'image/svg+xml'}
 
 T = TypeVar('T')
-
-
-class _Turns:
-    """Lets requests do some costly work one at a time, and refuses a flood."""
-
-    def __init__(self) -> None:
-        self._lock = asyncio.Lock()
-        self._waiting = 0
-
-    @contextlib.asynccontextmanager
-    async def take(self) -> AsyncIterator[None]:
-        if self._waiting >= MAX_WAITING:
-            raise web.HTTPServiceUnavailable(text='too many requests at once: try again')
-        self._waiting += 1
-        try:
-            async with self._lock:
-                yield
-        finally:
-            self._waiting -= 1
 
 
 class Api:
@@ -68,9 +48,10 @@ class Api:
         self._snapshot = worker.snapshot
         self._revision = 0
         self._changed = asyncio.Event()
-        self._commands: dict[str, asyncio.Future[str]] = {}
+        self._commands: dict[str, asyncio.Future[Outcome]] = {}
+        self._listings = Gallery()
         # Questions, the gallery and the live view never wait in each other's line.
-        self._questions, self._gallery, self._drawing = _Turns(), _Turns(), _Turns()
+        self._questions, self._gallery, self._drawing = Turns(), Turns(), Turns()
 
         def on_snapshot(_: 'Snapshot') -> None:
             with contextlib.suppress(RuntimeError):  # The worker outlives a closed loop.
@@ -84,6 +65,7 @@ class Api:
             web.get('/{token}', self._add_slash),
             web.get('/{token}/state', self._state),
             web.get('/{token}/live', self._live_view),
+            web.get('/{token}/held', self._held_view),
             web.get('/{token}/labels', self._labels),
             web.get(r'/{token}/picture/{run}/{id:\d{1,9}}', self._picture),
             web.get(r'/{token}/thumbnail/{run}/{id:\d{1,9}}', self._thumbnail),
@@ -110,7 +92,7 @@ class Api:
         self._changed.set()
         self._changed = asyncio.Event()
 
-    def _describe(self) -> dict[str, Any]:
+    def _describe(self, author: str) -> dict[str, Any]:
         before, now = self._snapshot, self._worker.snapshot
         self._snapshot = now
         if now.model is not before.model or now.status.labels != before.status.labels:
@@ -119,6 +101,9 @@ class Api:
             'run': self._run,
             'revision': self._revision,  # Changes when the gallery may have.
             'questions': [query.id for query in now.queries],
+            'next_number': now.edits.next_number,
+            'can_undo': author in now.edits.can_undo,
+            'can_redo': author in now.edits.can_redo,
             'counts': now.status.labels,
             'ready': now.status.ready,
             'enough': now.status.enough,
@@ -128,65 +113,76 @@ class Api:
             'error': now.error,
             **self._live.camera(),
         }
-        return state | {'tag': f'{hash(repr(state)):x}'}
+        # A poll and a command's reply may overtake each other: the version tells which is newer.
+        return state | {'tag': f'{hash(repr(state)):x}', 'version': now.version}
 
     async def _state(self, request: web.Request) -> web.Response:
         """Send the state once it differs from the one tagged `after`, or at the next heartbeat."""
+        author = request.query.get('author', '')
 
         async def differs() -> None:
-            while self._describe()['tag'] == request.query.get('after'):
+            while self._describe(author)['tag'] == request.query.get('after'):
                 await self._changed.wait()
 
         with contextlib.suppress(asyncio.TimeoutError):
             await asyncio.wait_for(differs(), HEARTBEAT_S)
-        return web.json_response(self._describe())
+        return web.json_response(self._describe(author))
 
     async def _live_view(self, request: web.Request) -> web.Response:
         """Send the first frame newer than `after`, the one on the viewer's screen."""
         self._check_run(request.query.get('run'))
-        on_screen = _number(request, 'after')
+        on_screen, asked = number_in(request, 'after'), time.monotonic()
+        again = number_in(request, 'again')  # Even that one will do.
         # Looking now and then bounds the rate, and spares the mask's thread from waking us.
         for _ in range(round(HEARTBEAT_S / LIVE_PERIOD_S)):
             await asyncio.sleep(LIVE_PERIOD_S)
-            if self._live.newest and self._live.newest.number != on_screen:
+            if self._live.newest and (again or self._live.newest.number != on_screen):
                 break
         else:
             return web.Response(status=204)
         async with self._drawing.take():
             frame = self._live.newest
-            view = request.query.get('view', 'mask')
-            response = await _jpeg(lambda: frame.draw(view), quality=70)
+            response = await _view_of(frame, request)
         self._live.keep(request.query.get('viewer', ''), on_screen, frame)
-        response.headers['X-Frame'] = str(frame.number)
+        # Counted from the request, so that the page can date it however long the reply takes.
+        response.headers['X-Age'] = f'{1000 * (asked - frame.time):.0f}'
         return response
 
+    async def _held_view(self, request: web.Request) -> web.Response:
+        """Send a kept `frame`, or else the picture of a `label`, with the present labels' mask."""
+        self._check_run(request.query.get('run'))
+        number, label = number_in(request, 'frame'), number_in(request, 'label')
+        async with self._drawing.take():
+            if number:
+                bgr = self._live.frame(number)
+            else:
+                bgr = (await self._in_worker(lambda session: session.picture(label))).bgr
+            model = await self._in_worker(lambda session: session.model)
+            result = await asyncio.to_thread(model.segment, bgr)
+            frame = self._live.hold(request.query.get('viewer', ''), number, bgr, result)
+            return await _view_of(frame, request)
+
     async def _labels(self, request: web.Request) -> web.Response:
-        """Send a page of the labels with the given `answer`, the most doubted first."""
         async with self._gallery.take():
             labels = await self._in_worker(lambda session: session.labels())
-        answer = request.query.get('answer')
-        labels = [label for label in labels if not answer or label.answer == answer]
-        labels.sort(key=lambda label: (-label.doubt, -label.id))
-        size = min(_number(request, 'size') or MAX_PAGE_SIZE, MAX_PAGE_SIZE)
-        pages = max(1, -(-len(labels) // size))
-        page = min(_number(request, 'page'), pages - 1)
-        rows = [
-            {'id': label.id, 'answer': label.answer, 'doubt': round(float(label.doubt), 2)}
-            for label in labels[page * size : (page + 1) * size]
-        ]
-        return web.json_response({'run': self._run, 'page': page, 'pages': pages, 'labels': rows})
+        labels = self._listings.arrange(
+            labels, request.query.get('show', ''), request.query.get('listing', '')
+        )
+        page = page_of(labels, number_in(request, 'page'), number_in(request, 'size'))
+        return web.json_response({'run': self._run, **page})
 
     async def _picture(self, request: web.Request) -> web.Response:
         async with self._questions.take():
             picture = await self._stored_picture(request)
-            response = await _jpeg(lambda: picture.bgr, quality=88)
+            response = await jpeg(lambda: brightened(picture).bgr, quality=88)
         response.headers['X-Window'] = f'{picture.x} {picture.y} {picture.width} {picture.height}'
+        response.headers['X-Gain'] = f'{display_gain(picture):.1f}'
         return response
 
     async def _thumbnail(self, request: web.Request) -> web.Response:
         async with self._gallery.take():
             picture = await self._stored_picture(request)
-            response = await _jpeg(lambda: crop(picture, THUMBNAIL_SIZE), quality=85)
+            response = await jpeg(lambda: crop(brightened(picture), THUMBNAIL_SIZE), quality=85)
         response.headers['Cache-Control'] = 'private, max-age=86400, immutable'
         return response
 
@@ -210,7 +206,8 @@ class Api:
             self._commands[key] = self._in_worker(parse_command(body, self._live))
             if len(self._commands) > REMEMBERED_COMMANDS:
                 del self._commands[next(iter(self._commands))]
-        return web.Response(text=await asyncio.shield(self._commands[key]))
+        outcome = await asyncio.shield(self._commands[key])
+        return web.json_response(outcome | {'state': self._describe(str(body.get('author', '')))})
 
     def _check_run(self, run: Any) -> None:
         if run != self._run:
@@ -227,15 +224,7 @@ def _classes_module() -> bytes:
     return ''.join(lines).encode()
 
 
-def _number(request: web.Request, name: str) -> int:
-    text = request.query.get(name, '0')
-    if not (text.isdecimal() and len(text) < 12):
-        raise web.HTTPBadRequest(text=f'{name} must be a whole number')
-    return int(text)
-
-
-async def _jpeg(draw: Callable[[], np.ndarray], *, quality: int) -> web.Response:
-    def encode() -> bytes:
-        return cv2.imencode('.jpg', draw(), [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
-
-    return web.Response(body=await asyncio.to_thread(encode), content_type='image/jpeg')
+async def _view_of(frame: LiveFrame, request: web.Request) -> web.Response:
+    response = await jpeg(lambda: frame.draw(request.query.get('view', 'mask')), quality=70)
+    response.headers['X-Frame'] = str(frame.number)
+    return response

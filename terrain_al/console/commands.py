@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from aiohttp import web
 
 from terrain_al.classes import NAMES
@@ -12,27 +13,33 @@ from terrain_al.errors import InputError
 if TYPE_CHECKING:
     from terrain_al.session.session import Session
 
-Command = Callable[['Session'], str]  # Runs in the worker's thread; returns words for the operator.
+MAX_BOXES = 16  # More than any stroke makes.
+
+# `text` has words for the operator. If labels changed, `id` is the first of them, `label` its
+# number and answer if it still has one, and `boxes` their windows in fractions of its picture.
+Outcome = dict[str, Any]
+Command = Callable[['Session'], Outcome]  # Runs in the worker's thread.
 
 
 def parse_command(body: dict[str, Any], live: Live) -> Command:
     """Return the command that a request's JSON body stands for."""
+    author = body.get('author', '')
     match body:
         case {'do': 'answer', 'id': id, 'was': was, 'answer': answer} if (
             _is_id(id) and was in (None, *NAMES) and answer in NAMES
         ):
-            return lambda session: _answer(session, id, was, answer)
+            return lambda session: _answer(session, id, was, answer, author)
         case {'do': 'delete', 'id': id, 'was': was} if _is_id(id) and was in NAMES:
-            return lambda session: _delete(session, id, was)
-        case {'do': 'teach', 'frame': frame, 'x': x, 'y': y, 'answer': answer} if (
-            _is_id(frame) and _is_fraction(x) and _is_fraction(y) and answer in NAMES
+            return lambda session: _delete(session, id, was, author)
+        case {'do': 'teach', 'frame': frame, 'points': [*points], 'answer': answer} if (
+            _is_id(frame) and points and all(map(_is_point, points)) and answer in NAMES
         ):
             bgr = live.frame(frame)
-            height, width = bgr.shape[:2]
-            pixel = min(int(x * width), width - 1), min(int(y * height), height - 1)
-            return lambda session: f'saved label {session.teach(bgr, *pixel, answer)} as {answer}'
-        case {'do': 'undo'}:
-            return lambda session: f'undo: {session.undo()}'
+            size = np.array(bgr.shape[1::-1])
+            pixels = np.minimum(points * size, size - 1)
+            return lambda session: _teach(session, bgr, pixels, answer, author)
+        case {'do': 'undo' | 'redo' as verb}:
+            return lambda session: _reverse(session, verb == 'redo', author)
         case {'do': 'freeze', 'frozen': bool(frozen)}:
             return lambda session: _freeze(session, frozen)
     raise web.HTTPBadRequest(text='that is not a command of this console: reload the page')
@@ -42,25 +49,64 @@ def _is_id(value: Any) -> bool:
     return type(value) is int and 0 <= value < 2**31
 
 
-def _is_fraction(value: Any) -> bool:
-    return type(value) in (int, float) and 0 <= value <= 1
+def _is_point(value: Any) -> bool:
+    pair = isinstance(value, list) and len(value) == 2
+    return pair and all(type(part) in (int, float) and 0 <= part <= 1 for part in value)
 
 
-def _answer(session: 'Session', id: int, was: str | None, answer: str) -> str:
+def _answer(session: 'Session', id: int, was: str | None, answer: str, author: str) -> Outcome:
     _expect(session, id, was, answer)
-    session.answer(id, answer)
-    return f'saved label {id} as {answer}'
+    session.answer(id, answer, author=author)
+    return {'text': f'saved {_named(session, [id])} as {answer}'}
 
 
-def _delete(session: 'Session', id: int, was: str) -> str:
+def _delete(session: 'Session', id: int, was: str, author: str) -> Outcome:
     _expect(session, id, was)
-    session.delete(id)
-    return f'deleted label {id}'
+    session.delete(id, author=author)
+    return {'text': f'deleted {_named(session, [id])}'}
 
 
-def _freeze(session: 'Session', frozen: bool) -> str:
+def _teach(
+    session: 'Session', bgr: np.ndarray, pixels: np.ndarray, answer: str, author: str
+) -> Outcome:
+    ids = session.teach_stroke(bgr, pixels, answer, author=author)
+    return _shown(session, ids, f'saved {_named(session, ids)} as {answer}')
+
+
+def _reverse(session: 'Session', redo: bool, author: str) -> Outcome:
+    reversal = session.reverse(author=author, redo=redo)
+    if not (ids := reversal.ids):
+        return {'text': reversal.text}
+    if answer := session.answer_of(ids[0]):
+        now = f'{_named(session, ids)} {"are" if ids[1:] else "is"} {answer} again'
+    elif any(query.id == ids[0] for query in session.queries(ask=False)):
+        now = 'answer this one again'
+    else:
+        now = f'removed {_named(session, ids)}'
+    return _shown(session, ids, f'{"redone" if redo else "undone"}: {now}')
+
+
+def _freeze(session: 'Session', frozen: bool) -> Outcome:
     session.freeze(frozen)
-    return 'the model is frozen' if frozen else 'learning again'
+    return {'text': 'the model is frozen' if frozen else 'learning again'}
+
+
+def _shown(session: 'Session', ids: list[int], text: str) -> Outcome:
+    """Return the outcome of a change to some labels of one picture."""
+    pictures = [session.picture(id) for id in ids[:MAX_BOXES]]
+    size = pictures[0].bgr.shape[1::-1] * 2
+    boxes = [np.divide((p.x, p.y, p.width, p.height), size).round(4).tolist() for p in pictures]
+    answer = session.answer_of(ids[0])
+    label = answer and {'number': session.number_of(ids[0]), 'answer': answer}
+    return {'text': text, 'id': ids[0], 'label': label, 'boxes': boxes}
+
+
+def _named(session: 'Session', ids: list[int]) -> str:
+    """Name labels as the page does: by number, never by id."""
+    if ids[1:]:
+        return f'{len(ids)} labels'
+    number = session.number_of(ids[0])
+    return f'label {number}' if number else 'that label'
 
 
 def _expect(session: 'Session', id: int, *expected: str | None) -> None:
@@ -68,4 +114,4 @@ def _expect(session: 'Session', id: int, *expected: str | None) -> None:
     now = session.answer_of(id)
     if now not in expected:
         change = f'answered {now}' if now else 'removed'
-        raise InputError(f'label {id} was {change} elsewhere, so nothing was changed')
+        raise InputError(f'{_named(session, [id])} was {change} elsewhere, so nothing was changed')

@@ -1,9 +1,9 @@
 """The live view: the newest frame, and the frames that operators have on their screens."""
 
+import dataclasses
 import functools
 import itertools
 import time
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import cv2
@@ -22,7 +22,7 @@ MAX_VIEWERS = 16
 MAX_KEPT_BYTES = 64 << 20
 
 
-@dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False)
 class LiveFrame:
     """A frame with its mask."""
 
@@ -67,8 +67,9 @@ class Live:
         newest = self.newest
         if newest is None:
             return {'camera': 'none', 'fault': ''}
-        stale = time.monotonic() - newest.time > STALE_S
-        return {'camera': 'stale' if stale else 'live', 'fault': newest.segmentation.fault}
+        if time.monotonic() - newest.time > STALE_S:
+            return {'camera': 'stale', 'fault': ''}
+        return {'camera': 'live', 'fault': newest.segmentation.fault}
 
     def keep(self, viewer: str, on_screen: int, sent: LiveFrame) -> None:
         """Keep the two frames that a viewer can tap: the one on its screen and the one on its way.
@@ -83,12 +84,20 @@ class Live:
         ):
             del self._kept[next(iter(self._kept))]
 
+    def hold(
+        self, viewer: str, number: int, bgr: np.ndarray, segmentation: 'Segmentation'
+    ) -> LiveFrame:
+        """Keep the frame that a viewer is correcting. If its `number` is 0, it gets a new one."""
+        frame = LiveFrame(number or next(self._numbers), time.monotonic(), bgr, segmentation)
+        self.keep(f'{viewer} holds', 0, frame)  # Apart, as a live frame may still be on its way.
+        return frame
+
     def frame(self, number: int) -> np.ndarray:
         """Return a frame that was sent to a viewer, as the camera gave it."""
         for frames in self._kept.values():
             if number in frames:
                 return frames[number]
-        raise InputError('that frame is no longer kept, so nothing was labelled: tap a new one')
+        raise InputError('that frame is no longer kept: press Resume, and tap a new one')
 
     def _kept_bytes(self) -> int:
         sizes = {n: bgr.nbytes for frames in self._kept.values() for n, bgr in frames.items()}

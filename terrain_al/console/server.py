@@ -6,7 +6,6 @@ import hmac
 import logging
 import socket
 import threading
-from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +14,8 @@ from aiohttp.http_exceptions import HttpProcessingError
 
 from terrain_al.console.api import Api
 from terrain_al.console.live import Live
+from terrain_al.console.qr import EVERY_NETWORK, address_for_a_phone, print_code
+from terrain_al.console.replies import Handler, readable_errors
 from terrain_al.console.settings import ConsoleSettings
 from terrain_al.errors import InputError, StoreError
 
@@ -56,7 +57,10 @@ class Console:
         self._running: tuple[threading.Thread, asyncio.AbstractEventLoop] | None = None
 
     def start(self) -> str:
-        """Listen, and return the address to open. Raises InputError if the port cannot be had."""
+        """Listen, and return the address to open. Raises InputError if the port cannot be had.
+
+        If a phone could reach it, this also prints the address as a QR code.
+        """
         listener = _listen(self._settings.console_host, self._settings.console_port)
         host, port = listener.getsockname()[:2]
         loop = asyncio.new_event_loop()
@@ -70,9 +74,9 @@ class Console:
         thread.start()
         started.wait()
         self._running = thread, loop
-        if host in ('0.0.0.0', '::'):
-            host = socket.gethostname()
-        return f'http://{f"[{host}]" if ":" in host else host}:{port}/{self._token}/'
+        if reachable := address_for_a_phone(host):
+            print_code(self._address(reachable, port))
+        return self._address(socket.gethostname() if host in EVERY_NETWORK else host, port)
 
     def stop(self) -> None:
         """Drop every connection and free the port."""
@@ -85,13 +89,16 @@ class Console:
         """Make this the live frame. It only keeps the references: do not write to them later."""
         self._live.show(bgr, segmentation)
 
+    def _address(self, host: str, port: int) -> str:
+        return f'http://{f"[{host}]" if ":" in host else host}:{port}/{self._token}/'
+
     def _serve(self, loop: asyncio.AbstractEventLoop, listener: socket.socket, api: Api) -> None:
         with contextlib.closing(loop):
             loop.run_until_complete(self._serve_until_stopped(listener, api))
             loop.run_until_complete(loop.shutdown_default_executor())
 
     async def _serve_until_stopped(self, listener: socket.socket, api: Api) -> None:
-        app = web.Application(middlewares=[self._gate], client_max_size=MAX_BODY)
+        app = web.Application(middlewares=[readable_errors, self._gate], client_max_size=MAX_BODY)
         app.add_routes(api.routes())
         app.on_response_prepare.append(_add_headers)
         # An access log would hold the token.
@@ -118,9 +125,7 @@ class Console:
         await runner.cleanup()
 
     @web.middleware
-    async def _gate(
-        self, request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
-    ) -> web.StreamResponse:
+    async def _gate(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         given = request.rel_url.raw_path[1:].partition('/')[0]
         if not hmac.compare_digest(ascii(given), ascii(self._token)):
             raise web.HTTPForbidden(

@@ -1,14 +1,18 @@
 """The pictures that an operator looks at."""
 
+import dataclasses
+
 import cv2
 import numpy as np
 
 from terrain_al.classes import ANSWER_CHOICE, CLASSES
 from terrain_al.images.sizes import PICTURE_WIDTH
-from terrain_al.images.windows import Picture
+from terrain_al.images.windows import Box, Picture
 
 _DOUBT = (200, 0, 255)
 _ZOOM = 5  # A crop is this many windows wide.
+_VISIBLE = 90  # The level to which a darker window is raised,
+_MOST_GAIN = 16  # unless that would show only noise.
 _TINTS = np.resize(np.array([each.colour for each in CLASSES], np.uint8), (256, 1, 3))
 
 
@@ -28,6 +32,20 @@ def doubt_view(bgr: np.ndarray, confidence: np.ndarray) -> np.ndarray:
     return cv2.addWeighted(_grey(bgr), 0.6, tint, 1, 0)
 
 
+def display_gain(picture: Picture) -> float:
+    """Return how much to brighten a picture's shadows for its window to be seen; 1 if it can be."""
+    window = Box(picture.x, picture.y, picture.width, picture.height).of(picture.bgr)
+    level = min(max(float(window.max(2).mean()), 1), _VISIBLE)
+    return min(_VISIBLE * (255 - level) / (level * (255 - _VISIBLE)), _MOST_GAIN)
+
+
+def brightened(picture: Picture) -> Picture:
+    """Return the picture with its `display_gain`, which tapers off so that nothing burns out."""
+    gain, levels = display_gain(picture), np.arange(256)
+    curve = np.rint(255 * gain * levels / (255 + (gain - 1) * levels)).astype(np.uint8)
+    return dataclasses.replace(picture, bgr=cv2.LUT(picture.bgr, curve))
+
+
 def crop(picture: Picture, size: int) -> np.ndarray:
     """Return the window and its surroundings, `size` pixels square, with the window marked."""
     height, width = picture.bgr.shape[:2]
@@ -42,6 +60,7 @@ def crop(picture: Picture, size: int) -> np.ndarray:
 
 def query_card(picture: Picture, query_id: int) -> np.ndarray:
     """Return a question as one image: its id, its frame with the window marked, and the crop."""
+    picture = brightened(picture)
     scale = PICTURE_WIDTH / picture.bgr.shape[1]
     frame = cv2.resize(picture.bgr, (PICTURE_WIDTH, round(picture.bgr.shape[0] * scale)))
     _mark(frame, picture, scale, 0, 0)

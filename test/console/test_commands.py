@@ -47,7 +47,7 @@ def test_a_label_is_changed_deleted_and_brought_back(served, question):
 
 def test_a_command_that_the_link_repeats_is_carried_out_once(served):
     served.teach(3)
-    replies = {served.command('undo', key='the same').text for _ in range(3)}
+    replies = {served.command('undo', key='the same').json['text'] for _ in range(3)}
     assert len(replies) == 1
     assert len(served.answers()) == 2
 
@@ -75,7 +75,9 @@ def test_a_tap_labels_the_frame_on_the_screen_not_the_newest(served, size):
     frame = int(served.live().headers['X-Frame'])
     served.show(world()[8].bgr)
     assert served.live(after=frame).status == 200  # Still on its way to the screen.
-    assert served.command('teach', frame=frame, x=0.25, y=0.75, answer='obstacle').status == 200
+    assert (
+        served.command('teach', frame=frame, points=[[0.25, 0.75]], answer='obstacle').status == 200
+    )
     [(id_, answer)] = served.answers().items()
     picture = served.call(lambda session: session.picture(id_))
     height, width = picture.bgr.shape[:2]
@@ -87,7 +89,7 @@ def test_a_tap_labels_the_frame_on_the_screen_not_the_newest(served, size):
 
 def test_a_tap_on_a_frame_that_is_gone_is_refused(served):
     served.show(world()[0].bgr)
-    reply = served.command('teach', frame=7, x=1, y=1, answer='ground')
+    reply = served.command('teach', frame=7, points=[[1, 1]], answer='ground')
     assert (reply.status, served.answers()) == (409, {})
     assert 'no longer kept' in reply.text
 
@@ -95,10 +97,11 @@ def test_a_tap_on_a_frame_that_is_gone_is_refused(served):
 def test_a_malformed_command_changes_nothing(served, question):
     good = {'key': 'k', 'run': served.state()['run']}
     answer = good | {'do': 'answer', 'id': question, 'was': None, 'answer': 'ground'}
-    tap = good | {'do': 'teach', 'frame': 1, 'x': 0, 'y': 0, 'answer': 'ground'}
+    tap = good | {'do': 'teach', 'frame': 1, 'points': [[0, 0]], 'answer': 'ground'}
     faults = [{'id': True}, {'id': '1'}, {'id': 1.0}, {'answer': '<b>'}, {'answer': []}, {'do': 0}]
     bodies = [answer | fault for fault in faults] + [good, [], 'text', None]
-    bodies += [tap | {'x': x} for x in (-0.1, 1.1, float('nan'), '0')]
+    bodies += [tap | {'points': [[0, 0], [x, 0]]} for x in (-0.1, 1.1, float('nan'), '0')]
+    bodies += [tap | {'points': points} for points in ([], [0, 0], [[0]], 'xy', None)]
     bodies += [good | {'do': 'freeze', 'frozen': 'false'}]
     for body in [*map(json.dumps, bodies), '{', '[' * 1000, b'\xff']:
         assert served.request('command', body, JSON).status == 400, body

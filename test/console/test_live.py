@@ -71,4 +71,4 @@ def test_the_state_tells_of_a_missing_covered_or_stopped_camera(served, monkeypa
     assert served.state()['camera'] == 'live'
     assert 'black' in served.state()['fault']
     monkeypatch.setattr(live, 'STALE_S', 0)
-    assert served.state()['camera'] == 'stale'
+    assert (served.state()['camera'], served.state()['fault']) == ('stale', '')

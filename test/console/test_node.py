@@ -5,6 +5,7 @@ import urllib.parse
 
 import numpy as np
 import pytest
+from std_srvs.srv import Trigger
 from support.browser import DESKTOP, PHONE
 from support.console import world
 from support.ros import graph  # noqa: F401
@@ -79,6 +80,13 @@ def test_a_wrong_token_shows_nothing_and_two_tabs_never_mislabel(robot, visit):
     assert robot.has(ground=1, obstacle=0)
 
 
+def test_the_services_undo_and_redo_an_answer_from_the_page(robot, visit):
+    visit(robot.address).answer('ground')
+    for name, left in ('undo', 0), ('redo', 1):
+        assert robot.graph.call(Trigger, f'/terrain_al/{name}').success
+        assert robot.has(ground=left, obstacle=0)
+
+
 def test_the_page_outlives_a_killed_node_and_no_answer_is_lost(robot, visit):
     tab = visit(robot.address)
     before = tab.answer('ground')
@@ -91,7 +99,7 @@ def test_the_page_outlives_a_killed_node_and_no_answer_is_lost(robot, visit):
     tab.says('has restarted', '#question')
     tab.page.keyboard.press('n')
     assert tab.answer('obstacle') != before
-    tab.button(f'Label {before}: ground').wait_for()
+    tab.button('Label 1: ground').wait_for()
     assert robot.has(ground=1, obstacle=1)
     assert robot.node.stop() == 0
     assert 'Traceback' not in robot.node.log

@@ -1,4 +1,4 @@
-"""The page in real Chromium, against a console in this process."""
+"""The page in a real browser, against a console in this process."""
 
 import contextlib
 import dataclasses
@@ -6,14 +6,14 @@ import functools
 import http.server
 import threading
 
-import cv2
 import pytest
-from support.browser import PHONE
+from support.browser import DESKTOP, PHONE, in_both_browsers
 from support.console import Served, until, world
 
 from terrain_al import Session, StoreError
 from terrain_al.console.server import Console
 from terrain_al.console.settings import ConsoleSettings
+from terrain_al.logs.log import LogFrame
 from terrain_al.model.base import Segmentation
 from terrain_al.store.database import Database
 
@@ -24,11 +24,12 @@ SECOND_PRESS = """press => new Promise(resolve => {
     if (press === 'key') dispatchEvent(new KeyboardEvent('keydown', { key: 'g' }));
     else button.click();
     resolve();
-  }).observe(document.getElementById('question-id'), { childList: true });
+  }).observe(document.getElementById('question'), { attributeFilter: ['data-id'] });
   button.click();
 })"""
 
 
+@in_both_browsers
 @pytest.mark.parametrize('press', ['key', 'pointer'])
 def test_the_second_half_of_a_double_press_does_not_answer_the_next_question(served, visit, press):
     tab = visit(served.address)
@@ -51,6 +52,7 @@ def test_a_held_key_or_finger_answers_no_further_question(served, visit):
     assert served.answers() == {first: 'ground', second: 'unknown'}
 
 
+@in_both_browsers
 def test_the_question_stays_while_the_others_are_answered_and_reordered(served, visit):
     tab = visit(served.address)
     shown = tab.question()
@@ -61,50 +63,37 @@ def test_the_question_stays_while_the_others_are_answered_and_reordered(served, 
     assert tab.answer('ground') == shown
 
 
-def test_a_tap_holds_the_live_frame_and_corrects_that_spot_on_it(served, visit):
-    tab = visit(served.address, PHONE)
-    tab.press('Live', 'nav')
-    served.show(world()[5].bgr)
-    until(lambda: tab.page.locator('#live-note').inner_text() != 'No picture yet')
-    box = tab.page.locator('#live-picture').bounding_box()
-    tab.page.touchscreen.tap(box['x'] + 0.25 * box['width'], box['y'] + 0.75 * box['height'])
-    for frame in world()[6:]:
-        served.show(frame.bgr)
-        served.live('another operator')
-    tab.press('Obstacle', '#live')
-    [(id_, answer)] = until(served.answers).items()
-    picture = served.call(lambda session: session.picture(id_))
-    assert answer == 'obstacle'
-    assert cv2.absdiff(picture.bgr, world()[5].bgr).mean() < 4
-    assert picture.x < 160 < picture.x + picture.width
-    assert picture.y < 360 < picture.y + picture.height
+@in_both_browsers
+@pytest.mark.parametrize('device', [DESKTOP, PHONE], ids=['desk', 'phone'])
+def test_questions_are_numbered_in_order_and_take_the_answers_given(served, visit, device):
+    tab, given = visit(served.address, device), {}
+    for number, word in enumerate(['ground', 'obstacle', 'unknown', 'ground'], 1):
+        tab.question()
+        assert tab.text('#question-number') == f'Question {number}'
+        given[tab.answer(word)] = word
+    assert served.answers() == given
+    for meaning in 'fine to drive on', 'sky too', 'both, or unclear':
+        tab.says(meaning, '#question-answers')
 
 
-def test_keys_alone_correct_the_live_view_without_answering_the_question(served, visit):
-    tab = visit(served.address)
-    question = tab.question()
-    served.show(world()[5].bgr)
-    until(lambda: tab.page.locator('#live-note').inner_text() != 'No picture yet')
-    tab.page.locator('#live-picture').press('ArrowDown')
-    tab.page.locator('#live-answers [value=ground][aria-disabled=false]').wait_for()
-    tab.page.keyboard.press('g')
-    assert question not in until(served.answers)
-    assert tab.question() == question
+def test_a_dark_question_is_brightened_on_the_screen_only(visit):
+    dark = LogFrame(world()[0].bgr // 8, world()[0].truth)
+    with contextlib.closing(Served(Session(), [dark])) as served:
+        tab = visit(served.address)
+        id_ = tab.question()
+        tab.says('Brightened', '#question')
+        assert tab.pixels('#question .zoom').mean() > 60
+        assert served.call(lambda session: session.picture(id_)).bgr.mean() < 20
 
 
-def test_the_gallery_changes_and_deletes_a_label_and_undo_brings_it_back(served, visit):
-    tab = visit(served.address, PHONE)
-    id_ = tab.answer('ground')
-    tab.press('Labels', 'nav')
-    tab.press(f'Label {id_}: ground')
-    tab.press('Obstacle', 'dialog')
-    tab.press(f'Label {id_}: obstacle')
-    tab.press('Delete')
-    tab.says('Deleted', '#message')
-    assert served.answers() == {}
-    tab.press('Undo')
-    tab.button(f'Label {id_}: obstacle').wait_for()
-    assert served.answers() == {id_: 'obstacle'}
+def test_the_first_answers_of_a_session_bring_no_news_of_new_terrain(visit):
+    blue = [LogFrame(frame.bgr[..., ::-1].copy(), frame.truth) for frame in world()[1:6]]
+    with contextlib.closing(Served(Session(), blue)) as served:
+        served.make_ready()
+        tab = visit(served.address)
+        tab.says('Learning', '#advice')
+        tab.press('Freeze')
+        tab.says('New terrain. Unfreeze', '#advice')
 
 
 def test_freezing_stops_the_questions_until_it_is_undone(served, visit):
@@ -148,8 +137,22 @@ def test_on_a_full_disk_it_says_so_and_keeps_the_question(served, visit, monkeyp
         tab.page.keyboard.press('g')
         tab.says('Answers are not being saved', '#advice')
         tab.says('That was not saved', '#message')
+    tab.says('No mask until', '#advice')  # Both alarms end with their cause, unprompted.
+    until(lambda: not tab.page.locator('.alarm').count())
     assert tab.answer('ground') == question
-    tab.says('No mask until', '#advice')
+
+
+def test_the_alarm_of_a_lost_link_ends_when_the_link_is_back(served, visit):
+    tab = visit(served.address)
+    tab.question()
+    tab.page.route('**/command', lambda route: route.abort())
+    tab.page.keyboard.press('g')
+    tab.page.context.set_offline(True)
+    tab.says('did not confirm', '#message.alarm')
+    tab.says('This page is stale', '#advice')
+    tab.page.context.set_offline(False)
+    tab.says('Link up', '#link')
+    assert not tab.page.locator('.alarm').count()
 
 
 def test_progress_and_faults_show_as_plain_text(served, visit, monkeypatch):
@@ -208,17 +211,3 @@ def test_a_page_of_another_origin_cannot_label_even_with_the_token(served, visit
         )
         site.shutdown()
     assert (outcomes, served.answers()) == ([False, False], {})
-
-
-@pytest.mark.parametrize(('width', 'height'), [(320, 560), (390, 760), (760, 340)])
-def test_on_a_phone_every_control_is_named_large_and_on_the_screen(served, visit, width, height):
-    tab = visit(served.address, PHONE | {'viewport': {'width': width, 'height': height}})
-    tab.question()
-    for panel in ('Question', 'Live', 'Labels'):
-        tab.press(panel, 'nav')
-        for control in tab.page.locator('button:visible, select:visible').all():
-            box = control.bounding_box()
-            assert control.get_attribute('aria-label') or control.inner_text()
-            assert min(box['width'], box['height']) >= 44
-            assert box['x'] + box['width'] <= width
-            assert box['y'] + box['height'] <= height

@@ -98,7 +98,7 @@ def test_a_client_that_never_reads_holds_up_neither_others_nor_the_stop(served, 
 
 
 def test_an_unforeseen_fault_is_named_to_the_operator_and_logged(served, monkeypatch, caplog):
-    monkeypatch.setattr(Session, 'undo', lambda _: 1 / 0)
+    monkeypatch.setattr(Session, 'reverse', lambda *_, **__: 1 / 0)
     reply = served.command('undo')
     assert reply.status == 500
     assert 'ZeroDivisionError' in reply.text

@@ -79,13 +79,13 @@ class Client:
 class Served(Client):
     """A running console, with its worker at hand to set a scene or check an outcome."""
 
-    def __init__(self, session, frames, token=TOKEN):
+    def __init__(self, session, frames, token=TOKEN, port=0):
         self.worker = Worker(session)
         for frame in frames:
             session.observe(frame.bgr, frame.truth)
         self.worker.start()
         self.call(Session.queries)
-        self.console = Console(self.worker, ConsoleSettings(console_port=0), token=token)
+        self.console = Console(self.worker, ConsoleSettings(console_port=port), token=token)
         super().__init__(self.console.start())
 
     def call(self, function):
@@ -112,6 +112,12 @@ class Served(Client):
 
     def show(self, bgr):
         self.console.show(bgr, self.worker.snapshot.model.segment(bgr))
+
+    def restart(self):
+        """Open the session file again, behind the same address."""
+        path = self.call(lambda session: session.path)
+        self.close()
+        self.__init__(Session(path), world()[4:7], port=self.url.port)
 
     def close(self):
         self.console.stop()

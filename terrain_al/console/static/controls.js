@@ -1,23 +1,22 @@
-// Buttons that a double tap cannot fool, and the line that says what came of a press.
+// Buttons that a double tap cannot fool, and the commands that they give.
 
 import { ANSWERS } from './classes.js';
+import { $, copyOf, sentence } from './dom.js';
 import { changed, robot, send } from './link.js';
+import { say } from './message.js';
 
 // The second half of a double tap lands within this time; nobody judges a new picture faster.
 const SETTLE_MS = 450;
-const MESSAGE_MS = 5000;
+const MEANINGS = {
+  ground: 'fine to drive on',
+  obstacle: 'all else, sky too',
+  unknown: 'both, or unclear',
+};
 
 const readyAt = new Map(); // By guarded button.
-let messageTimer;
+let outcomeOfLast = Promise.resolve(true);
 
-export const $ = (id) => document.getElementById(id);
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const isReady = (button, time = performance.now()) => time >= (readyAt.get(button) ?? 0);
-
-// Writes only what differs, or a screen reader would repeat it at every heartbeat.
-export function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
-}
 
 export function enable(button, enabled) {
   button.setAttribute('aria-disabled', !(enabled && isReady(button)));
@@ -29,6 +28,11 @@ export function settle(part = document.body) {
     if (part.contains(button)) readyAt.set(button, performance.now() + SETTLE_MS);
   }
   setTimeout(changed, SETTLE_MS + 5);
+}
+
+// For buttons whose meaning the operator has just asked for, and so already knows.
+export function unsettle(part) {
+  for (const button of readyAt.keys()) if (part.contains(button)) readyAt.set(button, 0);
 }
 
 export function onPress(button, action) {
@@ -48,10 +52,10 @@ export function onPress(button, action) {
 // The keys that give an answer: its first letter, and its place among the answers.
 export const keysOf = (word) => [word[0], `${ANSWERS.indexOf(word) + 1}`];
 
-// Returns a copy of a template that starts with a sign, showing the sign of that answer.
+// Returns a copy of a template that has a sign, showing the sign of that answer.
 export function signed(template, word) {
-  const element = $(template).content.firstElementChild.cloneNode(true);
-  element.firstElementChild.classList.add(word);
+  const element = copyOf(template);
+  element.querySelector('.sign').classList.add(word);
   return element;
 }
 
@@ -62,8 +66,9 @@ export function answerButtons(group, action, words = ANSWERS) {
     const keys = keysOf(word).map((key) => key.toUpperCase());
     button.value = word;
     button.setAttribute('aria-keyshortcuts', keys.join(' '));
-    button.firstElementChild.after(`${sentence(word)} `);
-    button.lastElementChild.textContent = keys[0];
+    button.querySelector('.sign').after(sentence(word));
+    button.querySelector('kbd').textContent = keys[0];
+    button.querySelector('small').textContent = MEANINGS[word] ?? '';
     return button;
   });
   group.prepend(...buttons);
@@ -71,41 +76,40 @@ export function answerButtons(group, action, words = ANSWERS) {
   return (enabled) => buttons.forEach((button) => enable(button, enabled));
 }
 
-// Makes the buttons in `group` a choice of one.
+// Makes the buttons in `group` a choice of one; returns a function that chooses by value.
 export function choice(group, action) {
-  for (const button of group.children) {
-    button.addEventListener('click', () => {
-      for (const other of group.children) other.setAttribute('aria-pressed', other === button);
-      action(button.value);
-    });
+  function choose(value) {
+    for (const each of group.children) each.setAttribute('aria-pressed', each.value === value);
+    action(value);
   }
+  for (const each of group.children) each.addEventListener('click', () => choose(each.value));
+  return choose;
 }
 
-// An alarm stays until the next message, or until it is tapped.
-export function say(text, { alarm = false } = {}) {
-  clearTimeout(messageTimer);
-  $('message').textContent = sentence(text);
-  $('message').classList.toggle('alarm', alarm);
-  if (!alarm) messageTimer = setTimeout(() => $('message').replaceChildren(), MESSAGE_MS);
+// Sends a command and reports on it. `done` gets the reply, before the page is redrawn.
+export function perform(command, done = () => {}) {
+  return (outcomeOfLast = carryOut(command, done));
 }
 
-$('message').addEventListener('click', () => say(''));
+// Resolves when no command is under way: to false if the one that was has failed.
+export const whenSent = () => (robot.sending ? outcomeOfLast : true);
 
-// Sends a command and reports on it. `done` runs on success, before the page is redrawn.
-export async function perform(command, done = () => {}) {
+async function carryOut(command, done) {
   robot.sending = true;
   changed();
   const slow = setTimeout(() => say('sending…'), 300);
-  try {
-    say(await send(command));
-    done();
-  } catch (error) {
+  const outcome = await send(command).catch((error) => {
     // What is wrong with the disk is told at the top of the page, for as long as it lasts.
     say(error.status === 507 ? 'that was not saved' : error.message, { alarm: true });
-  }
+  });
   clearTimeout(slow);
+  // Undo stays ready straight after a change, which is when it is wanted.
+  settle(command.do === 'freeze' ? document.body : $('work'));
+  if (outcome) {
+    say(outcome.text);
+    done(outcome);
+  }
   robot.sending = false;
-  // Undo stays ready straight after an answer, which is when it is wanted.
-  settle(command.do === 'answer' ? $('question') : document.body);
   changed();
+  return Boolean(outcome);
 }

@@ -1,6 +1,7 @@
 // Talking to the robot. Every address is relative, so it carries the token of the page's own.
 
 const POLL_TIMEOUT_MS = 3000; // The server answers a poll within a second.
+const SILENCE_MS = 6000;
 const RETRY_MS = 500;
 const COMMAND_TRIES = 3;
 
@@ -21,10 +22,44 @@ export const onChange = (listener, options) => events.addEventListener('change',
 export const changed = () => events.dispatchEvent(new Event('change'));
 export const canEdit = () => robot.link === 'up' && !robot.sending && !robot.state.frozen;
 
-export async function request(address, { timeout = 15000, ...options } = {}) {
-  const response = await fetch(address, { signal: AbortSignal.timeout(timeout), ...options });
-  if (!response.ok) throw new Refusal(response.status, await response.text());
-  return response;
+// Names this browser in the history, so that Undo finds its changes after a reload or a restart.
+const author = (() => {
+  try {
+    return (localStorage.author ??= randomKey());
+  } catch {
+    return randomKey(); // Storage is blocked.
+  }
+})();
+
+// Resolves to what `read` makes of the response. A slow download may take as long as it needs, but
+// one that is silent for `timeout` is given up: after a dropout it could hang on for many seconds.
+export async function request(address, read, { timeout = SILENCE_MS, ...options } = {}) {
+  const control = new AbortController();
+  let timer;
+  function heard() {
+    clearTimeout(timer);
+    timer = setTimeout(() => control.abort(new Error('no reply came')), timeout);
+  }
+  function transform(chunk, stream) {
+    heard();
+    stream.enqueue(chunk);
+  }
+  heard();
+  try {
+    const response = await fetch(address, { signal: control.signal, ...options });
+    if (!response.ok) throw new Refusal(response.status, await response.text());
+    if (response.status === 204) return null;
+    const body = response.body.pipeThrough(new TransformStream({ transform }));
+    return await read(new Response(body, { headers: response.headers }));
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export const readJson = (response) => response.json();
+
+function accept(state) {
+  if (state.run !== robot.state?.run || state.version >= robot.state.version) robot.state = state;
 }
 
 // Runs `step` again and again while the page is on a screen, resting until the next change
@@ -43,9 +78,8 @@ export async function repeat(step) {
 export async function pollState() {
   const after = robot.link === 'up' ? robot.state.tag : '';
   try {
-    robot.state = await (
-      await request(`state?after=${after}`, { timeout: POLL_TIMEOUT_MS })
-    ).json();
+    const address = `state?${new URLSearchParams({ after, author })}`;
+    accept(await request(address, readJson, { timeout: POLL_TIMEOUT_MS }));
     robot.link = 'up';
     robot.heard = Date.now();
     return true;
@@ -58,21 +92,23 @@ export async function pollState() {
 }
 
 // Sends one command at a time, so that none overtakes another. Repeating is safe: the server
-// carries out each key once. Resolves to the server's words once the change is on disk.
+// carries out each key once. Resolves to the server's reply once the change is on disk.
 export async function send(command) {
   const options = {
     method: 'POST',
     headers: { 'Content-Type': 'application/json' },
-    body: JSON.stringify({ key: randomKey(), ...command }),
+    body: JSON.stringify({ key: randomKey(), author, ...command }),
     timeout: 4000,
   };
   for (let tries = 0; tries < COMMAND_TRIES; tries++) {
     try {
-      return await (await request('command', options)).text();
+      const outcome = await request('command', readJson, options);
+      accept(outcome.state);
+      return outcome;
     } catch (error) {
       if (error instanceof Refusal) throw error;
       await pause(RETRY_MS);
     }
   }
-  throw new Error('the robot did not confirm that: check it once the link is back');
+  throw new Error('the robot did not confirm that: check whether it was saved');
 }

@@ -1,93 +1,112 @@
-// The live view. Touching it holds the frame, so a correction lands on what the operator saw.
+// The live view. Touching it holds the frame, so a correction lands on what the operator saw, and
+// the frame stays to show what the correction did.
 
 import { DECIDED } from './classes.js';
-import { $, answerButtons, choice, perform, sentence, setText, settle } from './controls.js';
-import { canEdit, changed, onChange, pause, randomKey, repeat, request, robot } from './link.js';
-import { drawWhole } from './picture.js';
-
-const STALE_MS = 3000;
-const STEP = 0.025;
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+import { answerButtons, choice, perform, settle } from './controls.js';
+import { $, sentence, setText } from './dom.js';
+import { canEdit, changed, onChange, repeat, robot } from './link.js';
+import { say } from './message.js';
+import { onBack, onSwitch, panel, showPanel } from './panels.js';
+import { placeBox } from './picture.js';
+import { isFresh, showHeld, showNewest, shown } from './stream.js';
+import { drawStroke, onStroke, thinned } from './stroke.js';
 
 const figure = $('live-picture');
-const marker = figure.querySelector('.spot');
-const viewer = randomKey();
 const enableAnswers = answerButtons($('live-answers'), correct, DECIDED);
 let view = 'mask';
-let shown = null; // { run, frame, time }
-let spot = null; // { x, y }, in fractions of the frame
+// run; frame, or label until its picture has come; points marked; boxes that last changed;
+// ids taught on it; and drawn, which names the mask on the screen.
+let held = null;
 
-export const isCorrecting = () => spot !== null;
+export const isCorrecting = () => held !== null;
+export const holds = (id) => Boolean(held?.ids.has(id));
 
-async function nextFrame() {
-  if (spot || robot.link !== 'up' || !figure.offsetParent) return false;
-  const { run } = robot.state;
-  const after = shown?.run === run ? shown.frame : 0;
-  const response = await request(`live?${new URLSearchParams({ run, viewer, view, after })}`);
-  if (response.status === 204) return true;
-  const began = performance.now();
-  const image = await createImageBitmap(await response.blob());
-  if (!spot) {
-    drawWhole(figure, image);
-    shown = { run, frame: Number(response.headers.get('X-Frame')), time: Date.now() };
-    render();
-  }
-  image.close();
-  await pause(2 * (performance.now() - began)); // Most of a slow link is left to the questions.
-  return true;
-}
-
-function mark(x, y) {
-  if (!shown || !canEdit()) return;
-  if (!spot) settle($('live'));
-  const inside = (value) => Math.max(0, Math.min(value, 1));
-  spot = { x: inside(x), y: inside(y) };
-  Object.assign(marker.style, { left: `${100 * spot.x}%`, top: `${100 * spot.y}%` });
-  changed();
+function hold(source) {
+  if (!held) settle($('live'));
+  held = { run: robot.state.run, points: [], boxes: [], ids: new Set(), ...source };
+  showPanel('live');
 }
 
 export function release() {
-  if (!spot) return;
-  spot = null;
-  settle();
+  if (!held) return;
+  held = null;
+  settle($('work'));
+  changed();
+}
+
+// Holds the frame of some labels that have just changed, and outlines them.
+export function showOnFrame({ id, boxes }) {
+  if (!holds(id)) hold({ label: id, ids: new Set([id]) });
+  Object.assign(held, { points: [], boxes });
+}
+
+function mark(points) {
+  if (!canEdit() || shown?.run !== robot.state.run) return;
+  if (!held) hold({ frame: shown.frame });
+  if (held.frame) Object.assign(held, { points, boxes: [] });
   changed();
 }
 
 function correct(answer) {
-  perform({ do: 'teach', run: shown.run, frame: shown.frame, ...spot, answer }, release);
+  const taught = held;
+  const { run, frame, points } = taught;
+  perform({ do: 'teach', run, frame, points: thinned(points), answer }, ({ id, boxes }) => {
+    taught.ids.add(id);
+    Object.assign(taught, { points: [], boxes });
+  });
 }
 
-function render() {
+async function refresh() {
+  if (robot.link !== 'up' || !figure.offsetParent) return false;
+  const was = held;
+  if (!was) {
+    await showNewest(view, () => !held);
+    return true;
+  }
+  const mask = `${robot.state.revision} ${view}`;
+  if (was.drawn === mask) return false;
+  const source = was.frame ? { frame: was.frame } : { label: was.label };
+  if (await showHeld(source, view, () => held === was)) was.frame = shown.frame;
+  was.drawn = mask;
+  changed();
+  return true;
+}
+
+function note(stale) {
+  if (held && !held.frame) return 'Loading…';
+  if (held) return held.points.length ? 'What is marked?' : 'Held frame';
+  if (stale) return shown ? 'Stale picture' : 'No picture yet';
+  return sentence(robot.state.fault);
+}
+
+function outline(box) {
+  return placeBox(Object.assign(document.createElement('i'), { className: 'box' }), box);
+}
+
+onChange(() => {
   const { state, link } = robot;
-  const stale =
-    !shown || link !== 'up' || state.camera !== 'live' || Date.now() - shown.time > STALE_MS;
-  let note = state?.fault ? sentence(state.fault) : '';
-  if (stale) note = shown ? 'Stale picture' : 'No picture yet';
-  if (spot) note = 'Held: what is the marked spot?';
-  setText($('live-note'), note);
-  figure.classList.toggle('stale', stale && !spot);
-  marker.hidden = $('live-answers').hidden = !spot;
-  $('legend').hidden = Boolean(spot);
-  enableAnswers(canEdit());
-}
+  if (held && (state.frozen || state.run !== held.run)) {
+    if (!state.frozen) say('terrain_al has restarted, so the held frame was let go');
+    release();
+  }
+  const stale = held ? !held.frame : !(link === 'up' && state.camera === 'live' && isFresh());
+  setText($('live-note'), note(stale));
+  setText($('live-hint'), state?.frozen ? 'Unfreeze to correct it.' : 'Tap or draw to correct it.');
+  figure.classList.toggle('stale', stale);
+  drawStroke(figure, held?.points ?? []);
+  $('live-boxes').replaceChildren(...(held?.frame ? held.boxes : []).map(outline));
+  $('live-foot').classList.toggle('held', Boolean(held));
+  enableAnswers(canEdit() && held?.points.length > 0);
+});
 
-figure.addEventListener('pointerdown', (event) => {
-  const box = figure.getBoundingClientRect();
-  if (event.button === 0)
-    mark((event.clientX - box.x) / box.width, (event.clientY - box.y) / box.height);
-});
-figure.addEventListener('keydown', (event) => {
-  if (!(event.key in ARROWS)) return;
-  event.preventDefault();
-  const [right, down] = ARROWS[event.key];
-  mark(spot ? spot.x + STEP * right : 0.5, spot ? spot.y + STEP * down : 0.5);
-});
-$('cancel').addEventListener('click', release);
+onStroke(figure, () => held?.points ?? [], mark);
+$('resume').addEventListener('click', release);
 choice($('views'), (chosen) => {
   view = chosen;
   $('legend-mask').hidden = view !== 'mask';
   $('legend-doubt').hidden = view !== 'doubt';
-  release();
+  changed();
 });
-onChange(render);
-repeat(nextFrame);
+onSwitch(() => panel() === 'live' || release());
+onBack(isCorrecting, release);
+repeat(refresh);

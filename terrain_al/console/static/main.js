@@ -1,22 +1,13 @@
-// The status lines, undo and freeze, the panels and the keys.
+// The status lines, freeze and the keys.
 
 import { ANSWERS } from './classes.js';
-import {
-  $,
-  choice,
-  enable,
-  isReady,
-  keysOf,
-  onPress,
-  perform,
-  sentence,
-  setText,
-  signed,
-} from './controls.js';
+import { enable, isReady, keysOf, onPress, perform, signed } from './controls.js';
+import { $, sentence, setText } from './dom.js';
+import { changed, onChange, pollState, repeat, robot } from './link.js';
+import { isCorrecting } from './live.js';
+import './question.js';
 import './gallery.js';
-import { canEdit, changed, onChange, pollState, repeat, robot } from './link.js';
-import { isCorrecting, release } from './live.js';
-import { forgetAnswered } from './question.js';
+import './undo.js';
 
 const LINKS = {
   connecting: 'Connecting',
@@ -60,12 +51,11 @@ onChange(() => {
   const up = link === 'up';
   const [tone, text] = advice(robot);
   $('advice').className = tone;
-  setText($('advice').firstElementChild, text);
+  setText($('advice'), text);
   setText($('link'), LINKS[link]);
   $('link').classList.toggle('good', up);
   setText($('camera'), up ? CAMERAS[state.camera] : 'Camera unknown');
   $('camera').classList.toggle('good', up && state.camera === 'live');
-  enable($('undo'), canEdit());
   enable($('freeze'), up && !sending);
   if (!state) return;
   for (const [name, count] of Object.entries(state.counts)) setText($(`count-${name}`), `${count}`);
@@ -73,15 +63,9 @@ onChange(() => {
   $('freeze').classList.toggle('on', state.frozen);
 });
 
-onPress($('undo'), () => perform({ do: 'undo', run: robot.state.run }, forgetAnswered));
 onPress($('freeze'), () =>
   perform({ do: 'freeze', run: robot.state.run, frozen: !robot.state.frozen }),
 );
-choice($('panels'), (panel) => {
-  document.body.dataset.panel = panel;
-  release();
-  changed();
-});
 
 // A key presses the button that it stands for, so both follow the same rules.
 function buttonFor(key) {
@@ -91,16 +75,16 @@ function buttonFor(key) {
     const group = (editing && 'editor') || (isCorrecting() && 'live') || 'question';
     return $(`${group}-answers`).querySelector(`[value=${answer}]`);
   }
-  if (editing) return key === 'delete' ? $('delete') : null;
   if (key === 'v') return $('views').querySelector('[aria-pressed=false]');
-  return $({ z: 'undo', n: 'next', escape: 'cancel' }[key]);
+  const own = editing ? { delete: 'delete', escape: 'close' } : { n: 'next', escape: 'resume' };
+  return $({ z: 'undo', y: 'redo', ...own }[key]);
 }
 
 addEventListener('keydown', (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.repeat && event.key === 'Enter') event.preventDefault();
   const button = buttonFor(event.key.toLowerCase());
-  if (!button?.offsetParent) return;
+  if (!button?.offsetParent || getComputedStyle(button).visibility === 'hidden') return;
   event.preventDefault(); // Or G, O and U would also work the gallery's filter.
   if (!event.repeat && isReady(button, event.timeStamp)) button.click();
 });

@@ -1,14 +1,21 @@
 // A window on its frame, and zoomed: the same view for a question and for a label.
 
-import { $ } from './controls.js';
+import { $ } from './dom.js';
 import { request } from './link.js';
 
 const ZOOM = 5; // The crop is this many windows wide.
+const NOTABLE_GAIN = 1.5;
+
+export async function readImage(response) {
+  const began = Date.now();
+  const image = await createImageBitmap(await response.blob());
+  return { image, headers: response.headers, began };
+}
 
 export async function loadPicture(run, id) {
-  const response = await request(`picture/${run}/${id}`);
-  const [x, y, width, height] = response.headers.get('X-Window').split(' ').map(Number);
-  return { run, id, x, y, width, height, image: await createImageBitmap(await response.blob()) };
+  const { image, headers } = await request(`picture/${run}/${id}`, readImage);
+  const [x, y, width, height] = headers.get('X-Window').split(' ').map(Number);
+  return { run, id, x, y, width, height, image, gain: Number(headers.get('X-Gain')) };
 }
 
 export function drawWhole(figure, image) {
@@ -16,17 +23,29 @@ export function drawWhole(figure, image) {
   canvas.width = image.width;
   canvas.height = image.height;
   canvas.getContext('2d').drawImage(image, 0, 0);
-  figure.parentElement.style.setProperty('--shape', image.width / image.height);
+  figure.closest('.stage').style.setProperty('--shape', image.width / image.height);
 }
 
 // Fills `stage` with the two figures; returns a function that draws a picture in them.
 export function windowView(stage) {
   stage.append($('window-view').content.cloneNode(true));
   const [frame, zoom] = stage.querySelectorAll('figure');
+  // Either one fills the stage when it is pressed, until it is pressed again.
+  for (const figure of [frame, zoom]) {
+    figure.addEventListener('click', () =>
+      figure.setAttribute('aria-pressed', figure.getAttribute('aria-pressed') !== 'true'),
+    );
+    figure.addEventListener('keydown', (event) => {
+      if (event.key !== 'Enter' && event.key !== ' ') return;
+      event.preventDefault();
+      figure.click();
+    });
+  }
   return (picture) => {
+    stage.querySelector('.brightened').hidden = picture.gain < NOTABLE_GAIN;
     const { image, x, y, width, height } = picture;
     drawWhole(frame, image);
-    placeBox(frame, picture, 0, 0, image.width, image.height);
+    markWindow(frame, picture, 0, 0, image.width, image.height);
 
     const side = Math.min(ZOOM * Math.max(width, height), image.width, image.height);
     const left = Math.max(0, Math.min(x + (width - side) / 2, image.width - side));
@@ -35,15 +54,19 @@ export function windowView(stage) {
     canvas
       .getContext('2d')
       .drawImage(image, left, top, side, side, 0, 0, canvas.width, canvas.height);
-    placeBox(zoom, picture, left, top, side, side);
+    zoom.classList.toggle('right', x - left > side / 2);
+    markWindow(zoom, picture, left, top, side, side);
   };
 }
 
-function placeBox(figure, picture, left, top, width, height) {
-  Object.assign(figure.querySelector('.box').style, {
-    left: `${(100 * (picture.x - left)) / width}%`,
-    top: `${(100 * (picture.y - top)) / height}%`,
-    width: `${(100 * picture.width) / width}%`,
-    height: `${(100 * picture.height) / height}%`,
-  });
+function markWindow(figure, { x, y, width, height }, left, top, across, down) {
+  const box = [(x - left) / across, (y - top) / down, width / across, height / down];
+  placeBox(figure.querySelector('.box'), box);
+}
+
+// `box` is [x, y, width, height] in fractions of the element's figure. Returns the element.
+export function placeBox(element, box) {
+  const [left, top, width, height] = box.map((part) => `${100 * part}%`);
+  Object.assign(element.style, { left, top, width, height });
+  return element;
 }

@@ -1,6 +1,7 @@
 // The question. Once on the screen it stays until this operator answers or dismisses it.
 
-import { $, answerButtons, perform, setText, settle } from './controls.js';
+import { answerButtons, perform, settle, unsettle } from './controls.js';
+import { $, setText } from './dom.js';
 import { canEdit, changed, onChange, robot } from './link.js';
 import { isCorrecting } from './live.js';
 import { loadPicture, windowView } from './picture.js';
@@ -13,18 +14,19 @@ const PREFETCHED = 2;
 const draw = windowView($('question-stage'));
 const enableAnswers = answerButtons($('question-answers'), answer);
 const pictures = new Map(); // By id: the picture, or null while it loads.
-const answered = new Set(); // Until a state arrives that knows of it.
 let run = null;
 let shown = null;
+let last = null; // The picture last answered, which Undo may want.
+let wanted = null; // The id of a question that Undo has brought back, until it is shown.
 let waitUntil = 0;
 let openBefore = []; // At the last answer. A question beyond these shows a new choice.
 
 function answer(word) {
-  const { id } = shown;
+  const asked = shown;
   const pressed = performance.now();
   openBefore = robot.state.questions;
-  perform({ do: 'answer', run: shown.run, id, was: null, answer: word }, () => {
-    answered.add(id);
+  perform({ do: 'answer', run: asked.run, id: asked.id, was: null, answer: word }, () => {
+    last = asked;
     shown = null;
     waitUntil = pressed + PATIENCE_MS;
     setTimeout(changed, waitUntil - performance.now() + 1);
@@ -48,26 +50,48 @@ function choose(state) {
   if (state.run !== run) {
     run = state.run;
     pictures.clear();
-    answered.clear();
+    last = wanted = null;
   }
-  for (const kept of [pictures, answered]) {
-    for (const id of kept.keys()) if (!state.questions.includes(id)) kept.delete(id);
-  }
-  const open = state.questions.filter((id) => !answered.has(id));
   if (robot.sending) return;
+  const open = state.questions;
+  for (const id of pictures.keys()) if (!open.includes(id)) pictures.delete(id);
+  if (!open.includes(wanted)) wanted = null;
+  if (wanted) {
+    fetchPicture(wanted);
+    if (pictures.get(wanted)) put(pictures.get(wanted));
+    return;
+  }
   if (!shown) {
     const patient = performance.now() < waitUntil;
     if (patient && open.every((id) => openBefore.includes(id))) return;
-    shown = (patient ? open.slice(0, 1) : open).map((id) => pictures.get(id)).find(Boolean) ?? null;
-    if (shown) {
-      draw(shown);
-      settle($('question'));
-    }
+    const next = (patient ? open.slice(0, 1) : open).map((id) => pictures.get(id)).find(Boolean);
+    if (next) put(next);
   }
   open
     .filter((id) => id !== shown?.id)
     .slice(0, shown ? PREFETCHED : 1)
     .forEach(fetchPicture);
+}
+
+function put(picture) {
+  // Whoever undoes their last answer knows the picture, and has the right key ready.
+  (picture === last && wanted ? unsettle : settle)($('question'));
+  [shown, wanted] = [picture, null];
+  draw(picture);
+  $('question').dataset.id = picture.id;
+}
+
+// Shows this question next, and no other before it.
+export function bringBack(id) {
+  if (last?.id === id) pictures.set(id, last);
+  [shown, wanted] = [null, id];
+}
+
+// Moves on if this question is the one on the screen; returns whether it was.
+export function dismiss(id) {
+  if (shown?.id !== id) return false;
+  [shown, last] = [null, shown];
+  return true;
 }
 
 // Why the question on the screen can no longer be answered, if so.
@@ -99,7 +123,8 @@ onChange(() => {
   $('question-cover').hidden = !(reason || empty);
   $('next').hidden = !reason;
   setText($('question-cover').firstElementChild, reason || idle(state));
-  if (shown || empty) setText($('question-id'), shown ? `Question ${shown.id}` : '');
+  const title = isCorrecting() ? 'Resume Live to answer' : `Question ${state.next_number}`;
+  if (shown || empty) setText($('question-number'), shown && !reason ? title : '');
   enableAnswers(canEdit() && Boolean(shown) && !reason && !isCorrecting());
 });
 
@@ -107,6 +132,3 @@ $('next').addEventListener('click', () => {
   shown = null;
   changed();
 });
-
-// An undone answer may reopen its question before any state has shown it closed.
-export const forgetAnswered = () => answered.clear();
