@@ -32,6 +32,7 @@ class Grid:
         self._seen: np.ndarray = np.zeros(points.shape, np.uint8)  # For how many more fades.
         self._lasting = np.uint8(lasting)
         self._middle, self._pose = (0, 0), Pose()
+        self._turn = 0  # The robot's heading, in beams.
 
     def clear(self) -> None:
         """Forget all that was seen."""
@@ -50,11 +51,17 @@ class Grid:
                 self._seen, shift, self._seen.shape, flags=cv2.INTER_NEAREST
             )
         self._middle, self._pose = middle, pose
+        self._turn = round(pose.heading / ANGLE_STEP) % BEAMS
 
-    def see(self, start: np.ndarray, end: np.ndarray) -> None:
-        """Note that the ground was seen on each beam from `start` to `end` metres."""
-        first, last = (np.roll(each, self._turn).take(self._beam) for each in (start, end))
-        seen = (self._range >= first) & (self._range < last)
+    def see(self, start: np.ndarray, end: np.ndarray, within: np.ndarray | None = None) -> None:
+        """Note the ground seen on each beam: from `start` to `end` metres, and all `within`."""
+
+        def by_cell(ranges: np.ndarray) -> np.ndarray:
+            return _rolled(ranges, self._turn).take(self._beam)
+
+        seen = (self._range >= by_cell(start)) & (self._range < by_cell(end))
+        if within is not None:
+            seen |= self._range < by_cell(within)
         np.maximum(self._seen, seen.view(np.uint8) * self._lasting, out=self._seen)
 
     def seen_to(self, *starts: float) -> list[np.ndarray]:
@@ -62,7 +69,7 @@ class Grid:
         unseen = self._seen.take(self._along) == 0
         unseen[:, -1] = True
         steps = (min(math.ceil(start / self.resolution), unseen.shape[1] - 1) for start in starts)
-        cells = (np.roll(step + unseen[:, step:].argmax(axis=1), -self._turn) for step in steps)
+        cells = (_rolled(step + unseen[:, step:].argmax(axis=1), -self._turn) for step in steps)
         return [((each - 0.5) * self.resolution).astype(np.float32) for each in cells]
 
     def draw(self, marks: np.ndarray, *, seen: bool = True) -> np.ndarray:
@@ -85,6 +92,6 @@ class Grid:
         cells[at.imag.astype(int), at.real.astype(int)] = OCCUPIED
         return cells
 
-    @property
-    def _turn(self) -> int:
-        return round(self._pose.heading / ANGLE_STEP) % BEAMS
+
+def _rolled(beams: np.ndarray, turn: int) -> np.ndarray:
+    return np.concatenate([beams[-turn:], beams[:-turn]])  # np.roll takes ten times as long.

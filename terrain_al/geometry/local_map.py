@@ -7,7 +7,6 @@ import numpy as np
 
 from terrain_al.geometry.beams import (
     ANGLE_STEP,
-    BEAMS,
     CONTACT,
     DIRECTIONS,
     as_beam,
@@ -69,9 +68,8 @@ class LocalMap:
         gone = self._marks.update(sighting, gap, anchored=pose is not None)
         if pose is None:
             self.grid.fade()
-        else:
-            self.grid.see(np.zeros(BEAMS, np.float32), self._vouched(gone, sighting))
-        self.grid.see(sighting.view.near, sighting.reached)
+        within = None if pose is None else self._vouched(gone, sighting)
+        self.grid.see(sighting.view.near, sighting.reached, within)
         return self._scan(sighting, anchored=pose is not None)
 
     def draw(self, scan: Scan) -> np.ndarray:

@@ -2,14 +2,15 @@
 
 import dataclasses
 import functools
-import warnings
+import math
 from typing import Any
 
+import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 # The optical frame's axes (right, down, forward) in those of a body (forward, left, up).
-_OPTICAL = Rotation.from_matrix([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
+_OPTICAL = np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]], float)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,25 +28,37 @@ class Mount:
     def from_transform(cls, transform: Any, ground_z: float = 0.0) -> 'Mount':
         """Return the mount from the geometry_msgs/Transform of the optical frame in the base."""
         at, q = transform.translation, transform.rotation
-        yaw, pitch, roll = _angles((q.x, q.y, q.z, q.w))
+        roll, pitch, yaw = _angles(_matrix((q.x, q.y, q.z, q.w)))
         return cls(at.z - ground_z, pitch, roll, yaw, at.x, at.y)
 
     def tilted(self, roll: float, pitch: float) -> 'Mount':
         """Return the mount over the ground when the body that carries it is tilted."""
-        body = Rotation.from_euler('YX', [pitch, roll]).as_matrix()
+        body = _turn(roll, pitch, 0)
         x, y, height = (body @ (self.x, self.y, self.height)).tolist()
-        yaw, pitch, roll = _angles(tuple(Rotation.from_matrix(body @ self.rotation).as_quat()))
+        roll, pitch, yaw = _angles(body @ self.rotation)
         return Mount(height, pitch, roll, yaw, x, y)
 
     @functools.cached_property
     def rotation(self) -> np.ndarray:
         """The matrix that turns a ray from the optical frame into the base frame."""
-        body = Rotation.from_euler('ZYX', [self.yaw, self.pitch, self.roll])
-        return body.as_matrix() @ _OPTICAL.as_matrix()
+        return _turn(self.roll, self.pitch, self.yaw) @ _OPTICAL
+
+
+# A mount can change with every frame, and SciPy's Euler angles would then cost a tenth of a mask.
+def _turn(roll: float, pitch: float, yaw: float) -> np.ndarray:
+    x, y, z = (cv2.Rodrigues(axis)[0] for axis in np.diag(np.array([roll, pitch, yaw], float)))
+    return z @ y @ x
+
+
+def _angles(optical: np.ndarray) -> list[float]:
+    """Return the roll, pitch and yaw of a camera whose optical frame is turned by a matrix."""
+    body = optical @ _OPTICAL.T
+    x, y, z = body[:, 0].tolist()
+    yaw = math.atan2(y, x)
+    _, level, down = (np.array([-math.sin(yaw), math.cos(yaw), 0]) @ body).tolist()
+    return [math.atan2(-down, level), math.atan2(-z, math.hypot(x, y)), yaw]
 
 
 @functools.lru_cache(maxsize=8)  # Most mounts are rigid, and TF repeats them for every frame.
-def _angles(quaternion: tuple[float, ...]) -> list[float]:
-    with warnings.catch_warnings():
-        warnings.simplefilter('ignore')  # Looking straight down, roll and yaw are one angle.
-        return (Rotation.from_quat(quaternion) * _OPTICAL.inv()).as_euler('ZYX').tolist()
+def _matrix(quaternion: tuple[float, ...]) -> np.ndarray:
+    return Rotation.from_quat(quaternion).as_matrix()

@@ -63,7 +63,8 @@ def learning_status(snapshot: Snapshot, session_path: object) -> DiagnosticStatu
     elif state.outdated:
         level, message = WARN, OUTDATED
     elif state.new_terrain:
-        level, message = WARN, 'new terrain: answer some questions about it'
+        way_out = 'unfreeze to teach it' if state.frozen else 'answer some questions about it'
+        level, message = WARN, f'new terrain: {way_out}'
     elif state.enough:
         level, message = OK, 'enough labels: further answers would change little'
     else:

@@ -56,6 +56,7 @@ class TerrainNode(LifecycleNode):
             self.trigger_activate()
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        new = not self._session_path.exists()
         try:
             self._pipeline = Pipeline(self, self._settings, self._session_path)
         except Exception as error:  # rclpy would swallow it without a word.
@@ -66,6 +67,10 @@ class TerrainNode(LifecycleNode):
         config = self._overrides.declare(self._pipeline.config)
         self._overrides.declare(dataclasses.replace(self._settings.node, preset=config.recipe))
         self.get_logger().info(f'Labels are kept in {self._session_path}')
+        if new:
+            self.get_logger().warning(
+                'That session is new and empty: check its path, if it should not be'
+            )
         return super().on_configure(state)
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:

@@ -50,3 +50,14 @@ def test_a_tilted_body_carries_its_camera_along():
     mount = Mount(0.6, pitch=0.2, yaw=math.pi / 2, x=0.5).tilted(0, 0.1)
     assert mount.height == pytest.approx(0.6 * math.cos(0.1) - 0.5 * math.sin(0.1))
     assert (mount.pitch, mount.roll) == pytest.approx((0.2, 0.1), abs=0.003)
+
+
+@pytest.mark.parametrize('yaw', [0, 0.7, -math.pi / 2, math.pi])
+@pytest.mark.parametrize('pitch', [-0.3, 0.2, math.pi / 2])
+@pytest.mark.parametrize('roll', [0, -0.4, math.pi])
+def test_a_mounts_angles_are_those_of_a_urdf_and_survive_a_tilt(yaw, pitch, roll):
+    mount = Mount(0.6, pitch, roll, yaw)
+    forward = Rotation.from_euler('xyz', [roll, pitch, yaw]).as_matrix()
+    np.testing.assert_allclose(mount.rotation[:, [2, 0]], forward[:, :2] * (1, -1), atol=1e-9)
+    np.testing.assert_allclose(mount.tilted(0, 0).rotation, mount.rotation, atol=1e-9)
+    assert mount.tilted(0, 0).pitch == pytest.approx(pitch)

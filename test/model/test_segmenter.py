@@ -46,7 +46,7 @@ def test_the_edge_of_the_mask_lies_on_a_things_foot(model, foot):
     bgr = BGR.copy()
     bgr[foot - 50 : foot, 135:185] = 50, 70, 150
     lowest = np.flatnonzero((model.segment(bgr).mask[:, 150:170] != 1).all(1)).max()
-    assert abs(lowest + 1 - foot) <= len(bgr) / 56  # One row of the network's finest plane.
+    assert abs(lowest + 1 - foot) <= len(bgr) / 100
 
 
 SHADING = np.linspace(0.7, 1.1, 320)[:, None]

@@ -12,7 +12,7 @@ from terrain_al.session.worker import Snapshot
         ({'ready': False}, '', WARN, 'no model'),
         ({'enough': True}, '', OK, 'enough'),
         ({'new_terrain': True}, '', WARN, 'new terrain'),
-        ({'new_terrain': True, 'frozen': True}, '', WARN, 'frozen; new terrain'),
+        ({'new_terrain': True, 'frozen': True}, '', WARN, 'frozen; new terrain: unfreeze'),
         ({'outdated': True, 'frozen': True}, '', WARN, 'check the mask, and freeze again'),
         ({'enough': True}, 'learning has failed', ERROR, 'learning has failed'),
     ],

@@ -35,7 +35,7 @@ def test_it_learns_over_the_topics_and_a_killed_node_comes_back_with_the_same_ma
     graph.operator().teach(camera, 25)
     node.kill()
     path = graph.home / 'terrain_al' / 'terrain_al.db'
-    assert f'Labels are kept in {path}' in node.log
+    assert f'Labels are kept in {path}' in node.log and 'new and empty' in node.log
     with Session(path, read_only=True) as session:
         assert len(session.labels()) == 25
 
