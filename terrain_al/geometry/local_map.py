@@ -83,7 +83,7 @@ class LocalMap:
         it, so the way is opened to each one that has been taken back.
         """
         cell = self.grid.resolution
-        gone = gone[abs(gone) < sighting.view.blind + 2 * cell]
+        gone = gone[abs(gone) < 2 * sighting.view.blind]  # Nav2's file may assume a narrower lens.
         opened = -_nearest(gone, 2 * cell, -abs(gone) - 2 * cell)
         return np.maximum(opened, np.float32(max(self._radius, 2 * cell)))
 

@@ -41,6 +41,7 @@ class Tracking:
     pitch: float = math.radians(2.5)  # and how far the body pitches, from one frame to the next.
     speed: float = 3.0  # Of a person who runs.
     own_turn: float = 0.5  # How fast the robot may turn, where no odometry tells it.
+    vacated: float = 0.25  # Ground seen this far past a mark shows that its thing has left.
     nearer: float = 0.8  # A tall thing cannot slip under the view while it stays this share as far.
     blind: BlindRules = dataclasses.field(default_factory=BlindRules)
 
@@ -69,7 +70,7 @@ class Marks:
         self._marks = self._marks[(ranges < reach) & (ranges >= self._radius)]
 
     def update(self, sighting: Sighting, gap: float, *, anchored: bool) -> np.ndarray:
-        """Add a sighting, `gap` seconds after the last, and return the sure marks that it ends.
+        """Add a sighting, `gap` seconds after the last, and return the places that a thing has left.
 
         Unless odometry has `anchored` them, marks last only as long as they are seen.
         """
@@ -106,7 +107,8 @@ class Marks:
 
         guesses = self._guesses(new, old['at'][~gone & ~fleeting] if anchored else None, rim)
         self._marks = np.concatenate([_thinned(np.concatenate([old[~gone], guesses])), new])
-        return old['at'][gone & sure]
+        vacated = left | in_view & (ranges + rules.vacated < sighting.reached[on])
+        return old['at'][gone & sure & vacated]
 
     def _made(self, points: np.ndarray) -> np.ndarray:
         marks = np.zeros(len(points), _MARK)

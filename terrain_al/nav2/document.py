@@ -32,6 +32,10 @@ class _Dumper(yaml.SafeDumper):
         return super().represent_sequence(tag, sequence, flow_style=True)
 
 
+# ROS refuses a value that was left empty, but would take "null" for text.
+_Dumper.add_representer(type(None), lambda to, _: to.represent_scalar('tag:yaml.org,2002:null', ''))
+
+
 class Document:
     """The nodes of a parameter file. Changes to their parameters show in `text`."""
 

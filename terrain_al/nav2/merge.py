@@ -134,7 +134,12 @@ def _add_zones(monitor: dict, settings: Nav2Settings, shape: dict, silence: floa
         source['source_timeout'] = round(settings.delay + silence, 2)
         few = {'min_points': 1, 'sources_names': [_SOURCE]}
     zones = {
-        'terrain_blind': {'type': 'circle', 'radius': 1.5 * CONTACT, 'action_type': 'stop', **few},
+        'terrain_blind': {
+            'type': 'circle',
+            'radius': round(1.5 * CONTACT, 3),
+            'action_type': 'stop',
+            **few,
+        },
         'terrain_approach': shape
         | {
             'action_type': 'approach',

@@ -23,7 +23,7 @@ MONITOR = {
     'source_timeout': 1.0,
 }
 OWN = {
-    'amcl': {'ros__parameters': {'alpha1': 1e-10, 'name': 'été', 'label': '5'}},
+    'amcl': {'ros__parameters': {'alpha1': 1e-10, 'name': 'été', 'label': '5', 'empty': None}},
     'local_costmap': {'local_costmap': {'ros__parameters': COSTMAP}},
     'global_costmap': {'global_costmap': {'ros__parameters': COSTMAP}},
     'collision_monitor': {'ros__parameters': MONITOR},
@@ -49,6 +49,7 @@ def merged(tmp_path, capsys):
             assert fails in capsys.readouterr().err and not out.exists()
             return None
         assert '*id' not in out.read_text()  # ROS cannot read an alias.
+        assert 'null' not in out.read_text()
         return yaml.safe_load(out.read_text())
 
     return run

@@ -220,3 +220,11 @@ def test_a_robot_that_starts_between_two_hedges_has_a_free_lane(odometry, mount)
     survey.seconds -= 50
     for step in range(20):
         assert (abs(ends(survey.see(*hedges, ahead=0.1 * (step > 5))).imag) > 0.4).all()
+
+
+def test_a_parked_robot_opens_its_blind_zone_only_for_a_near_mark_that_has_gone():
+    survey = Survey(radius=0.25)
+    for x in 0.9, 0.92, 0.88, 0.9, 0.93:
+        assert survey.see(box(x)).free[352:368].max() < 0.3
+    free = survey.see(frames=3).free
+    assert free[345:375].min() > 1 and free[290] < 0.3
