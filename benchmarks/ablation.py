@@ -41,6 +41,8 @@ CHANGES = {  # Settings, or a recipe.
     'No embedding': without('embedding'),
     'No prior from the network': recipe({'trainer.ground_prior': 0, 'trainer.path_prior': 0}),
     'No guard for things': recipe({'trainer.guard.threshold': np.inf}),
+    'No legs under a body': recipe({'trainer.guard.legs': 0}),
+    'Feet are not moved': recipe({'trainer.feet.least': 255}),
     'No label vouches': recipe({'trainer.guard.most_vouchers': 0}),
     'Nothing is unfamiliar': recipe({'trainer.familiarity.slope': 0}),
     'No neighbourhood term': {'lambda1': 0},

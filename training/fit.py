@@ -17,7 +17,9 @@ _LOGIT_WEIGHTS = torch.tensor([1.0, 0.6, 1.0, 0.8])
 _EMBEDDING_WEIGHT = 1.0
 
 
-def fit(student: Student, samples: Samples, steps: int) -> Iterator[Tensor]:
+def fit(
+    student: Student, samples: Samples, steps: int, top_rate: float = _RATE
+) -> Iterator[Tensor]:
     """Train in place. Yield each step's losses: the embedding's, then each logit's."""
     student.train().to(memory_format=torch.channels_last)
     # Muon needs far fewer steps than Adam, but takes only matrices: hand it views of the kernels.
@@ -36,7 +38,7 @@ def fit(student: Student, samples: Samples, steps: int) -> Iterator[Tensor]:
         for matrix, kernel in zip(matrices, kernels, strict=True):
             matrix.grad = _as_matrix(kernel.grad)
         for optimiser in optimisers:
-            rate = _RATE * min((step + 1) / _WARM_UP, 1, (1 - step / steps) / 0.7)
+            rate = top_rate * min((step + 1) / _WARM_UP, 1, (1 - step / steps) / 0.7)
             optimiser.param_groups[0]['lr'] = rate
             optimiser.step()
         yield losses.detach()

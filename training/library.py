@@ -47,7 +47,10 @@ def make_library(
     cut_outs = read_cut_outs(data / 'things' / 'train', real, most)
     sprites = cut_outs + [made_up(rng, cut_outs, textures) for _ in cut_outs]
     looks = [_sprite_features(teacher, sprite) for sprite in tqdm(sprites, 'things')]
-    return Library(scenes, [*map(project, features)], sprites, [*map(project, looks)])
+
+    hard = [render(rng, places, textures, hard=True) for _ in tqdm(range(rendered // 3), 'hard')]
+    features += [teacher(scene.bgr, _PATCHES['rendered']) for scene in tqdm(hard, 'scenes')]
+    return Library(scenes + hard, [*map(project, features)], sprites, [*map(project, looks)])
 
 
 def _sprite_features(teacher: Teacher, sprite: np.ndarray) -> np.ndarray:

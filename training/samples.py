@@ -10,8 +10,9 @@ from numpy.random import Generator
 from terrain_al.features.network import CELL, INPUT, LOGITS, SPOT, as_input
 from training import spoiling
 from training.disguises import fill_the_view, hang_ground_above, smooth_the_ground
+from training.hard_cases import stand_panel
 from training.library import Library
-from training.sources import DATA_SETS, RENDERED
+from training.sources import DATA_SETS, HARD, RENDERED
 from training.surfaces import TARGETS, WEIGHTS, Surface, is_ground
 from training.textures import log_uniform, pick
 from training.things import lay_mark, stand_thing
@@ -19,6 +20,7 @@ from training.things import lay_mark, stand_thing
 _CELLS = (INPUT[0] // CELL, INPUT[1] // CELL)
 _SPOTS = (INPUT[0] // SPOT, INPUT[1] // SPOT)
 _UNIT = np.float32([[0, 0], [1, 0], [1, 1], [0, 1]])
+_HARD_SHARE = 0.18
 _EDGE_WEIGHT = 2  # Where the ground ends, since that is where a scan's range comes from.
 
 
@@ -35,9 +37,10 @@ class Sample(NamedTuple):
 class Samples:
     """An endless sequence, in which each sample depends only on the seed and its index."""
 
-    def __init__(self, library: Library, seed: int) -> None:
-        self._library, self._seed = library, seed
+    def __init__(self, library: Library, seed: int, *, hard: bool = False) -> None:
+        self._library, self._seed, self._hard = library, seed, hard
         shares = {name: data_set.share for name, data_set in DATA_SETS.items()}
+        shares[HARD] = _HARD_SHARE * hard
         shares[RENDERED] = 1 - sum(shares.values())
         counts = collections.Counter(scene.origin for scene in library.scenes)
         self._odds = np.cumsum([shares[s.origin] / counts[s.origin] for s in library.scenes])
@@ -75,6 +78,8 @@ class Samples:
             fill_the_view(rng, bgr, mask, embedding)
         for _ in range(pick(rng, (0, 0, 1, 2))):
             lay_mark(rng, bgr, mask, pick(rng, library.sprites))
+        if self._hard and rng.random() < 0.2:
+            stand_panel(rng, bgr, mask, embedding)
         for thing in rng.integers(len(library.sprites), size=pick(rng, (0, 0, 1, 1, 2, 3))):
             if (covered := stand_thing(rng, bgr, mask, library.sprites[thing])) is not None:
                 cells = cv2.resize(covered * np.uint8(255), _CELLS, interpolation=cv2.INTER_AREA)

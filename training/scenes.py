@@ -9,7 +9,8 @@ import numpy as np
 from numpy.random import Generator
 
 from training.canvas import Canvas
-from training.sources import RENDERED, Scene
+from training.hard_cases import bar_the_way, lay_track
+from training.sources import HARD, RENDERED, Scene
 from training.surfaces import Surface, is_ground
 from training.textures import Textures, as_bytes, colour, log_uniform, noise, pick, plain, striped
 
@@ -19,8 +20,8 @@ _CIRCLE = np.exp(2j * np.pi * np.arange(20) / 20) / 2
 _LETTERS = list('ABCDEFGHKLMNOPRSTUWXYZ0123456789<>#=')
 
 
-def render(rng: Generator, real: list[Scene], textures: Textures) -> Scene:
-    """Return a random scene. `real` are pictures with a horizon."""
+def render(rng: Generator, real: list[Scene], textures: Textures, *, hard: bool = False) -> Scene:
+    """Return a random scene, with the `hard` cases or without. `real` have a horizon."""
     scene = pick(rng, real)
     bgr = cv2.resize(scene.bgr, SIZE, interpolation=cv2.INTER_AREA)
     mask = cv2.resize(scene.mask, SIZE, interpolation=cv2.INTER_NEAREST)
@@ -37,7 +38,12 @@ def render(rng: Generator, real: list[Scene], textures: Textures) -> Scene:
         mask[:far], mask[far:] = Surface.NOT_GROUND, Surface.PATH
         canvas, indoors = Canvas(bgr, mask, horizon, rng), rng.random() < 0.35
         _pave(rng, canvas, textures, np.ones(mask.shape, np.float32))
-        (_room if indoors else _street)(rng, canvas, textures)
+        if hard and not indoors and rng.random() < 0.7:
+            lay_track(rng, canvas, textures)
+        else:
+            (_room if indoors else _street)(rng, canvas, textures)
+    if hard and rng.random() < 0.55:
+        bar_the_way(rng, canvas, textures)
     _furnish(rng, canvas, textures, indoors)
     if rng.random() < 0.5:
         _paint(rng, canvas)
@@ -47,9 +53,11 @@ def render(rng: Generator, real: list[Scene], textures: Textures) -> Scene:
         _cast_shadows(rng, canvas)
     lit = canvas.bgr * np.exp(rng.uniform(0, 0.25) * noise(rng, 4, mask.shape))[..., None]
     if is_ground(canvas.mask).mean() < 0.12 and rng.random() < 0.85:
-        return render(rng, real, textures)
+        return render(rng, real, textures, hard=hard)
     lit *= (110 / (lit.mean() + 1)) ** 0.7  # The camera sets its exposure.
-    return Scene(RENDERED, as_bytes(cv2.GaussianBlur(lit, (0, 0), 0.55)), canvas.mask)
+    return Scene(
+        HARD if hard else RENDERED, as_bytes(cv2.GaussianBlur(lit, (0, 0), 0.55)), canvas.mask
+    )
 
 
 def _turned(rng: Generator, canvas: Canvas, spread: float = 0.5) -> np.ndarray:

@@ -30,6 +30,7 @@ DATA_SETS = {
     'photos': DataSet(0.08, (S.UNLABELLED, S.UNLABELLED, S.STRUCTURE, S.UNLABELLED)),
 }
 RENDERED = 'rendered'  # Rendered scenes get the share that the sets leave.
+HARD = 'hard'  # Rendered too, for the second stage of training.
 
 
 @dataclasses.dataclass

@@ -2,11 +2,14 @@
 
 from pathlib import Path
 
+import onnx
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import avg_pool2d, interpolate
 
 from terrain_al.features.network import EMBEDDING, INPUT, LOGITS
+
+_USUAL_WEIGHT = 0.08  # The size of a kernel's weights in training.
 
 
 def _layer(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Module:
@@ -72,3 +75,36 @@ class Student(nn.Module):
             opset_version=11,
             dynamo=False,
         )
+
+    def load(self, path: Path, planes: Tensor) -> None:
+        """Take the weights of an exported network, so that it can be trained further.
+
+        Its batch normalisation was folded away, and is fitted anew to a batch of input `planes`.
+        """
+        graph = onnx.load(path).graph
+        stored = {
+            each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in graph.initializer
+        }
+        layers = ([stored[name] for name in n.input[1:]] for n in graph.node if n.op_type == 'Conv')
+        folded: list[Tensor] = []
+
+        # The file lists the convolutions in the order in which they run.
+        def take(layer: nn.Module, inputs: tuple[Tensor]) -> None:
+            if isinstance(layer, nn.Conv2d):
+                weight, bias = next(layers)
+                if layer.bias is None:
+                    folded[:] = weight.square().mean((1, 2, 3)).sqrt() / _USUAL_WEIGHT + 1e-6, bias
+                    weight = weight / folded[0][:, None, None, None]
+                else:
+                    layer.bias.data = bias
+                layer.weight.data = weight
+            elif isinstance(layer, nn.BatchNorm2d):
+                layer.running_var, layer.running_mean = torch.var_mean(inputs[0], (0, 2, 3))
+                layer.weight.data = (layer.running_var + layer.eps).sqrt() * folded[0]
+                layer.bias.data = layer.running_mean * folded[0] + folded[1]
+
+        hooks = [layer.register_forward_pre_hook(take) for layer in self.modules()]
+        with torch.no_grad():
+            self.eval()(planes)
+        for hook in hooks:
+            hook.remove()

@@ -26,7 +26,7 @@ GROUPS = {
 NAMES = tuple(name for group in GROUPS.values() for name in group)
 # These index both a descriptor and the fine planes, of which VOID is the last.
 OPINIONS = slice(0, 3)
-PATH, THING, VOID = map(LOGITS.index, ('path', 'thing', 'void'))
+LEVEL, PATH, THING, VOID = map(LOGITS.index, ('ground', 'path', 'thing', 'void'))
 
 NOTHING = (
     'the frame shows nothing usable: uncover or clean the lens, and keep the camera upright and '
@@ -39,6 +39,9 @@ class Cells(Describer):
     """Stretches a frame of any size over 40 by 28 cells."""
 
     most_void: float = -0.5  # The mean opinion of the lower half above which a frame is useless.
+    # A large thing close by looks void too. The frame is usable all the same if this share of its
+    # lower half is plainly ground: with at least this opinion, and at most this of being void.
+    plain_ground: tuple[float, float, float] = (0.1, 0.5, -0.85)
     sure: float = 4.0  # The logit at which an opinion is three quarters of the way to certainty.
     hue_in_summary: float = 0.05  # Gives the frame's colour about the spread of the embedding.
     # Of light, red against green, and blue against yellow: 1.5 usual spreads, outdoors.
@@ -70,11 +73,16 @@ class Cells(Describer):
         level, around = grid['ground'] + grid['path'], np.ones((3, 3), np.uint8)
         return cv2.morphologyEx(level, cv2.MORPH_GRADIENT, around).ravel()
 
+    def _emptiness(self, lower: np.ndarray) -> float:
+        share, ground, void = self.plain_ground
+        plain = np.count_nonzero((lower[LEVEL] > ground) & (lower[VOID] < void))
+        return -1.0 if plain > share * lower[VOID].size else float(lower[VOID].mean())
+
     def _describe(self, bgr: np.ndarray) -> FeatureGrid:
         small = resize(bgr, *INPUT)
         embedding, logits = load_network()(small)
         fine = np.tanh(logits / np.float32(self.sure))
-        emptiness = float(fine[VOID, ROWS:].mean())  # A clipped patch spoils only itself.
+        emptiness = self._emptiness(fine[:, ROWS:])  # A clipped patch spoils only itself.
         half = resize(small, INPUT[0] // 2, INPUT[1] // 2)
         fine[VOID][clipped(resize(half, *fine.shape[:0:-1]))] = 1
         opinions = resize(fine[OPINIONS].reshape(-1, fine.shape[2]), COLUMNS, 3 * ROWS)

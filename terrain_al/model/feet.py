@@ -15,8 +15,11 @@ from terrain_al.features.network import SPOT
 class Feet:
     """How far a foot may move, in rows of the network's input, and to how sharp an edge."""
 
-    up: int = 5
+    up: int = 7
     down: int = 1
+    # A foot lower in the frame than this share stays. It is near, so its range is good enough,
+    # and the edge above it may be that of a body whose legs were missed.
+    lowest: float = 0.6
     least: int = 12  # Levels.
     contrast: float = 1.0  # Times the sharpest step in the ground below.
 
@@ -25,7 +28,7 @@ class Feet:
         ground = decision >= 0
         # A foot has three rows of obstacle above it, so that moving it never erases a thing.
         feet = ground[3:] > (ground[2:-1] | ground[1:-2] | ground[:-3])
-        rows, columns = np.nonzero(feet[:-2])
+        rows, columns = np.nonzero(feet[: int(self.lowest * len(ground)) - 2])
         rows += 2
         above, below = decision[rows, columns], decision[rows + 1, columns]
         at = (SPOT * (rows + 0.5 + above / (above - below)) + 0.5).astype(np.intp)

@@ -23,8 +23,8 @@ class ThingGuard:
     there vouches for the cells that closely match it, in colour above all, and for no others.
     """
 
-    threshold: float = -0.1  # The network's opinion, from -1 to 1, above which it sees a thing.
-    legs: float = 0.7  # How much a sure thing raises the opinion below it,
+    threshold: float = -0.25  # The network's opinion, from -1 to 1, above which it sees a thing.
+    legs: float = 0.5  # How much a sure thing raises the opinion below it,
     reach: int = 6  # and over how many rows of the fine plane.
     radius: float = 0.4
     metric: Metric = Metric(opinions=0.2, embedding=0.5, hue=0.05, colour=0.3, histogram=0.8)

@@ -5,6 +5,11 @@ from support.scene import miou, scene, shown
 
 from terrain_al import Session
 from terrain_al.experiments.operator import answer
+from terrain_al.geometry.lens import Lens
+from terrain_al.geometry.mount import Mount
+from terrain_al.geometry.pose import Pose
+from terrain_al.simulation.render import Renderer
+from terrain_al.simulation.scene import person, wall
 
 BGR, TRUTH = scene()[0]
 AHEAD = np.s_[170:230, 130:190]
@@ -114,3 +119,10 @@ def test_one_mistaken_label_does_not_make_the_sky_ground():
     answer(session, 40)
     session.teach(BGR, 160, 8, 'ground')
     assert not any((session.segment(bgr).mask[:24] == 1).any() for bgr, _ in scene()[1:])
+
+
+@pytest.mark.parametrize('height', [0.3, 0.6, 1.0])
+@pytest.mark.parametrize('solids', [wall(11.65, -4, 4), person(10.6, 0)], ids=['wall', 'person'])
+def test_a_frame_with_something_large_close_by_is_still_trusted(model, solids, height):
+    lens = Lens.pinhole(320, 240, 1.4)
+    assert not model.segment(Renderer(solids, lens).render(Pose(10), Mount(height, 0.2))[0]).fault

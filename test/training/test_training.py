@@ -21,7 +21,7 @@ from training.teacher import load_teacher  # noqa: E402
 def test_one_command_makes_the_same_network_again_and_opencv_runs_it(data, tmp_path):
     paths = tmp_path / 'first.onnx', tmp_path / 'second.onnx'
     for path in paths:
-        options = '--steps=3', '--rendered=3', '--pictures=1', f'--out={path}'
+        options = '--steps=3', '--more=2', '--rendered=3', '--pictures=1', f'--out={path}'
         root = Path(__file__).parents[2]
         subprocess.run([sys.executable, '-m', 'training', data, *options], cwd=root, check=True)
     assert paths[0].read_bytes() == paths[1].read_bytes()
