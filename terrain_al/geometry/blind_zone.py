@@ -19,6 +19,7 @@ class BlindRules:
 
     beside: float = 0.15  # A remembered mark this close to a covered ray is what covers it,
     behind: float = 0.25  # even if it lies this far past the ray's end.
+    flank: float = 0.3  # Outside the robot's lane, the ray may also meet that thing's unseen side.
     margin: float = math.radians(6)  # Directions this close together are one.
     foot: float = 1.6  # A foot within this many times the rim's distance runs on into the zone.
     lane: float = 0.2  # Half the width of a robot that has not given its radius.
@@ -64,8 +65,9 @@ class Rim:
         rays = rays[np.argsort(np.angle(rays))]
         counts = abs((rays + self._camera * self._back).imag) < max(radius, rules.lane)
         if known is not None:
+            beside = np.where(counts, rules.beside, rules.flank)
             counts |= ~self._alongside(rays, self._from_camera(feet))
-            counts &= ~self._explained(rays, self._from_camera(known))
+            counts &= ~self._explained(rays, self._from_camera(known), beside)
         shares = np.arange(0, 1, rules.spacing / max(self._lengths.max(), rules.spacing))
         along = (rays[counts, None] * shares).ravel()
         points = along[abs(along) > rules.room] / self._back + self._camera
@@ -89,8 +91,8 @@ class Rim:
             found[run] = (abs(feet[beside]) < rules.foot * abs(rays[run]).max()).any()
         return found
 
-    def _explained(self, rays: np.ndarray, known: np.ndarray) -> np.ndarray:
+    def _explained(self, rays: np.ndarray, known: np.ndarray, beside: np.ndarray) -> np.ndarray:
         rules, length = self._rules, np.maximum(abs(rays), 1e-3)[:, None]
         apart = rays.conj()[:, None] / length * known[abs(known) < length.max() + rules.behind]
-        on_ray = (abs(apart.imag) < rules.beside) & (apart.real > 0)
+        on_ray = (abs(apart.imag) < beside[:, None]) & (apart.real > 0)
         return (on_ray & (apart.real < length + rules.behind)).any(axis=1)
