@@ -18,7 +18,7 @@ from terrain_al.geometry.odometry import Steps
 from terrain_al.geometry.pose import Pose
 from terrain_al.geometry.scanner import Sighting
 
-STANDOFF = 0.05  # Metres outside the robot. No mark is reported nearer, so it can always back off.
+_STANDOFF = 0.02  # Metres outside the robot. No mark is reported nearer, so it can back off.
 _HALF_WIDTH = 0.015  # Of a mark. A row of them then leaves no gap for a beam, however near.
 
 
@@ -89,7 +89,7 @@ class LocalMap:
 
     def _scan(self, sighting: Sighting, *, anchored: bool) -> Scan:
         view, marks = sighting.view, self._marks.points
-        least = self._radius + STANDOFF
+        least = max(self._radius + _STANDOFF, CONTACT)
         ranges = np.maximum(_nearest(marks, _HALF_WIDTH, abs(marks)), np.float32(least))
         ends = np.minimum(ranges, view.range_max)
         free, beyond_blind = self.grid.seen_to(0, view.blind)

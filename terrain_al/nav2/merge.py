@@ -10,7 +10,6 @@ import numpy as np
 
 from terrain_al.errors import InputError
 from terrain_al.geometry.beams import CONTACT
-from terrain_al.geometry.local_map import STANDOFF
 from terrain_al.nav2.document import Document
 from terrain_al.nav2.settings import Nav2Settings
 
@@ -76,7 +75,8 @@ def _size(costmap: dict, radius: float) -> tuple[float, dict]:
     radius = radius or _number(costmap, 'robot_radius', 0.0)
     if not radius > 0:
         raise InputError('the local costmap has no robot_radius or footprint: give --radius')
-    return radius, {'type': 'circle', 'radius': round(radius + 0.8 * STANDOFF, 3)}
+    # A wider zone would stop the robot for good on a path that the planner takes for free.
+    return radius, {'type': 'circle', 'radius': radius}
 
 
 def _add_layer(costmap: dict, settings: Nav2Settings, blind: float, timeout: float) -> None:

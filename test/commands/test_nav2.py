@@ -101,7 +101,7 @@ def test_a_blind_scan_stops_the_robot_however_late_it_is(merged, distro):
     new = merged(TEXT, '--distro', distro)
     monitor = block(new, 'collision_monitor')
     assert monitor['base_shift_correction'] is False and monitor['terrain_blind']['radius'] > 0.05
-    assert 0.3 < monitor['terrain_approach']['radius'] < 0.35  # The node reports nothing nearer.
+    assert monitor['terrain_approach']['radius'] == 0.3  # The node reports nothing nearer.
     if distro == 'humble':
         assert monitor['source_timeout'] > 3600 and monitor['use_sim_time'] is False
         assert block(new, 'velocity_smoother')['velocity_timeout'] <= 0.2

@@ -201,8 +201,8 @@ def test_open_ground_is_infinite_in_view_and_nan_outside():
 
 def test_no_mark_is_reported_inside_the_robot_and_none_is_kept_under_it():
     survey = Survey(radius=0.25)
-    scan = survey.see(ROCK, frames=41, ahead=0.03)
-    assert np.nanmin(scan.ranges) == pytest.approx(0.3) == scan.range_min
+    scan = survey.see(ROCK, frames=40, ahead=0.0313)
+    assert np.nanmin(scan.ranges) == pytest.approx(0.27) == scan.range_min
     assert not len(ends(survey.see(frames=5, ahead=0.1)))
 
 
