@@ -6,7 +6,8 @@ import numpy as np
 
 from terrain_al.geometry.pose import Pose
 
-_PATIENCE = 0.15  # Seconds. Some drivers send each frame twice or more, to keep up a rate.
+# Seconds, with odometry and without. Some drivers send each frame a few times, to keep up a rate.
+_PATIENCE, _BLIND_PATIENCE = 0.08, 0.15
 _MOVED = 0.05  # Metres or radians.
 _LIVELY = 10  # This many different frames in a row show that the picture should keep changing.
 
@@ -33,7 +34,7 @@ class RepeatWatch:
             self._changes = self._changes + 1 if seconds - self._since < 0.5 else 0
             self._lively = self._changes >= _LIVELY and not self._simulated
             self._picture, self._since, self._place, self._stuck = picture, seconds, pose, False
-        elif abs(seconds - self._since) > _PATIENCE:
+        elif abs(seconds - self._since) > (_PATIENCE if pose else _BLIND_PATIENCE):
             self._place = self._place or pose
             if pose and self._place:
                 self._stuck |= math.hypot(*self._place.towards(pose)) > _MOVED

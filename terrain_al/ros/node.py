@@ -66,11 +66,8 @@ class TerrainNode(LifecycleNode):
         self._failure = ''
         config = self._overrides.declare(self._pipeline.config)
         self._overrides.declare(dataclasses.replace(self._settings.node, preset=config.recipe))
-        self.get_logger().info(f'Labels are kept in {self._session_path}')
-        if new:
-            self.get_logger().warning(
-                'That session is new and empty: check its path, if it should not be'
-            )
+        remark = ', which is a new and empty session' * new
+        self.get_logger().info(f'Labels are kept in {self._session_path}{remark}')
         return super().on_configure(state)
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:

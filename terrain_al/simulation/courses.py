@@ -32,10 +32,12 @@ class Course:
         self.solids = park(seed + 1000, verge=7.0)
         self._crossing = x + 5.6
         self._walk: tuple[float, float] | None = None  # Since when, and to which y.
+        self._gate: Pose | None = None
         kinds = rng.permutation(FOREIGN if self.feature == 'strangers' else NATURAL)
         for index, at in enumerate([] if empty else [x + 2.8, self._crossing, x + 8.4]):
             if index == 1 and self.feature == 'gate':
                 middle = float(rng.uniform(-0.8, 0.8))
+                self._gate = Pose(at + 0.5, middle)
                 self.solids += wall(at, middle + _GATE / 2, 6) + wall(at, middle - _GATE / 2, -6)
             elif index != 1 or self.feature != 'person':
                 aside = rng.uniform(-0.2, 0.2)
@@ -47,6 +49,10 @@ class Course:
             for end in self.start, self.goal:
                 self.solids.append(Solid('box', 'crate', end.x + 0.8, 0.0, 0.25, 0.2, 0.25))
         self._renderer, self._frames = Renderer(self.solids, lens), 0
+
+    def waypoint(self, pose: Pose) -> Pose:
+        """Return where a driver with no planner should head: the gate when near it, or the goal."""
+        return self._gate if self._gate and 0.3 < self._gate.x - pose.x < 2.7 else self.goal
 
     def pitch(self, seconds: float) -> float:
         """Return the body's pitch at a time since the start."""

@@ -29,7 +29,7 @@ def drive(course: Course, sense: Callable[[np.ndarray, float, Pose], np.ndarray]
     """Steer for the goal, round what is in the ranges that `sense(bgr, seconds, pose)` gives."""
     pose, aim, clearance = course.start, 0.0, math.inf
     for step in range(_MOST_STEPS):
-        seconds, goal = step * PERIOD, pose.towards(course.goal)
+        seconds, goal = step * PERIOD, pose.towards(course.waypoint(pose))
         clearance = min(clearance, course.clearance(pose, seconds))
         if clearance <= 0 or math.hypot(goal.x, goal.y) < _ARRIVED:
             return Outcome('crossed' if clearance > 0 else 'crashed', clearance)

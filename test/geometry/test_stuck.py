@@ -16,7 +16,7 @@ def faults(numbers, poses=None, *, rate=10, **options):
 @pytest.mark.parametrize('step', [Pose(0.1), Pose(heading=0.1)])
 def test_one_picture_on_a_moving_robot_is_a_fault_until_it_changes(step):
     poses = [Pose(*np.multiply(step, min(n, 3))) for n in range(9)]
-    assert faults([0] * 8 + [1], poses) == [False] * 2 + [True] * 6 + [False]
+    assert faults([0] * 8 + [1], poses) == [False] + [True] * 7 + [False]
 
 
 def test_a_noise_free_robot_can_park_and_set_off_again():

@@ -46,12 +46,13 @@ def test_a_post_a_hundredth_of_the_frame_wide_is_seen(model, left):
     assert (model.segment(bgr).mask[370:412, 2 * left : 2 * left + 6] != 1).any(1).all()
 
 
-@pytest.mark.parametrize('foot', [196, 203, 210, 217])
+@pytest.mark.parametrize('foot', [112, 119, 126, 133, 196, 203, 210, 217])
 def test_the_edge_of_the_mask_lies_on_a_things_foot(model, foot):
     bgr = BGR.copy()
     bgr[foot - 50 : foot, 135:185] = 50, 70, 150
     lowest = np.flatnonzero((model.segment(bgr).mask[:, 150:170] != 1).all(1)).max()
-    assert abs(lowest + 1 - foot) <= len(bgr) / 100
+    # Far off, 5% of the range is a hundredth of the frame. Nearby it is more than a row of 56.
+    assert abs(lowest + 1 - foot) <= len(bgr) / (100 if foot < 140 else 56)
 
 
 SHADING = np.linspace(0.7, 1.1, 320)[:, None]

@@ -4,7 +4,6 @@ import weakref
 import cv2
 import numpy as np
 import pytest
-from support.goals import judge
 from support.scene import miou, scene, shown
 
 from terrain_al import Config, InputError, Session
@@ -202,7 +201,7 @@ def test_painted_masks_teach_the_scene_once():
     ids = [session.teach_mask(*pair) for pair in scene()[::3]]
     score = miou(session.model)
     assert session.teach_mask(*scene()[0]) == ids[0] and len(answers(session)) == sum(map(len, ids))
-    judge(score - 85, 2, score)
+    assert score > 85
 
 
 def test_the_body_is_neither_asked_about_nor_masked():
