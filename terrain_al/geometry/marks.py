@@ -70,7 +70,7 @@ class Marks:
         self._marks = self._marks[(ranges < reach) & (ranges >= self._radius)]
 
     def update(self, sighting: Sighting, gap: float, *, anchored: bool) -> np.ndarray:
-        """Add a sighting, `gap` seconds after the last, and return the places that a thing has left.
+        """Add a sighting, `gap` seconds after the last, and return the places that things left.
 
         Unless odometry has `anchored` them, marks last only as long as they are seen.
         """

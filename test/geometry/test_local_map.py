@@ -66,7 +66,7 @@ def test_a_blind_frame_is_contact_at_once_and_leaves_no_trace(options):
     survey = Survey(**options, radius=0.3)
     survey.see(box(2), frames=3)
     scan = survey.show(np.zeros((240, 320), np.uint8))
-    assert np.nanmax(scan.ranges) == scan.range_min == pytest.approx(CONTACT)
+    assert np.nanmax(scan.ranges) == pytest.approx(CONTACT) == scan.range_min
     assert len(ends(scan)) > 150 and survey.cell(1.5, 0) != 0 and scan.free is None
     assert np.nanmin(survey.see(box(2)).ranges) == pytest.approx(2, rel=0.02)
 
