@@ -20,8 +20,7 @@ class Feet:
     # A foot lower in the frame than this share stays. It is near, so its range is good enough,
     # and the edge above it may be that of a body whose legs were missed.
     lowest: float = 0.6
-    least: int = 12  # Levels.
-    contrast: float = 1.0  # Times the sharpest step in the ground below.
+    least: int = 12  # Levels. It must also be sharper than any step in the ground below.
 
     def snap(self, decision: np.ndarray, steps: np.ndarray) -> None:
         """Change a frame's fine plane of decision values, so that it is 0 on each clear foot."""
@@ -35,7 +34,7 @@ class Feet:
         reach = self.up + self.down + 1
         around = steps[np.arange(-self.up, self.down + SPOT + 1)[:, None] + at, columns]
         best, sharpest = around[:reach].argmax(0), around[:reach].max(0)
-        clear = sharpest > np.maximum(self.contrast * around[reach + 1 :].max(0), self.least)
+        clear = sharpest > np.maximum(around[reach + 1 :].max(0), self.least)
         foot, columns = (at + best - self.up)[clear] / SPOT - 0.5, columns[clear]
         near = rows[clear] + np.arange(-1, 3)[:, None]
         ramp = (near - foot) * (below - above)[clear]
