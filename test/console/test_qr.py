@@ -15,8 +15,12 @@ LIT = {'█': (1, 1), '▀': (1, 0), '▄': (0, 1)}  # The halves of a character
 def scanned(printed):
     rows = re.findall(r'\x1b\[97;40m(.*)\x1b\[0m', printed)
     halves = np.uint8([[LIT.get(character, (0, 0)) for character in row] for row in rows])
-    picture = 255 * halves.transpose(0, 2, 1).reshape(2 * len(rows), -1)
-    return cv2.QRCodeDetector().detectAndDecode(np.kron(picture, np.ones((8, 8), np.uint8)))[0]
+    modules = 255 * halves.transpose(0, 2, 1).reshape(2 * len(rows), -1)
+    picture = np.kron(modules, np.ones((8, 8), np.uint8))
+    # OpenCV's search for the corners fails on one sound code in 25. The margin is 4 modules.
+    low, high = 32, picture.shape[1] - 33
+    corners = np.float32([[[low, low], [high, low], [high, high], [low, high]]])
+    return cv2.QRCodeDetector().decode(picture, corners)[0]
 
 
 def test_a_console_that_a_phone_can_reach_prints_a_code_of_its_address(monkeypatch, capsys):
