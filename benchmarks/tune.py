@@ -5,6 +5,7 @@ classes by hand. Every frame is described once, and masks are scored at half siz
 """
 
 import argparse
+import dataclasses
 import functools
 import operator
 import re
@@ -16,6 +17,7 @@ from benchmarks.timing import report
 import cv2
 import numpy as np
 
+from benchmarks import ranges
 from benchmarks.scenes import GROUPS, changed, cut_outs, frames_of, scene_paths
 from terrain_al import Config
 from terrain_al.experiments import hazards, protocol
@@ -40,9 +42,11 @@ GOALS = {
     'mIoU 10': (0.5, 92, 80, 92),
     'mIoU 25': (0.5, 95, 84, 95),
     'mIoU 50': (1.0, 95, 84, 95),
+    'upside down': (0.1, 100, 100, 100),
     'unknown': (-0.1, 8, 8, 8),
 }
 GROUP_WEIGHTS = 1, 1, 0.3
+RANGE_WEIGHT = 0.2  # Of each point of the rendered world's ranges that lie within 5%.
 BEYOND = 0.3  # What a point past its goal is worth, against one short of it.
 WORTHWHILE = 0.3  # A smaller gain is taken for noise.
 FACTOR = 1.6
@@ -51,6 +55,13 @@ STEPS = {  # Added and subtracted. The numbers with None are multiplied and divi
     'trainer.guard.legs': 0.15,
     'trainer.caution': 0.1,
     'trainer.describer.most_void': 0.15,
+    'trainer.describer.plain_share': 0.05,
+    'trainer.describer.plain_ground': 0.2,
+    'trainer.describer.plain_void': 0.07,
+    'trainer.feet.up': 2,
+    'trainer.feet.down': 1,
+    'trainer.feet.lowest': 0.1,
+    'trainer.feet.least': 5,
     'trainer.familiarity.radius': 0.07,
     'trainer.guard.radius': 0.07,
     'trainer.trust.most_void': 0.04,
@@ -77,23 +88,32 @@ STEPS = {  # Added and subtracted. The numbers with None are multiplied and divi
 _grids = {}
 
 
+class Undecided(Cells):
+    """Keeps the planes that a frame's emptiness is judged by, in place of that number."""
+
+    def _emptiness(self, lower):
+        return lower.copy()
+
+
 class Remembering(Cells):
     """Gives a half-size picture the features of the frame that it was made from."""
 
     def _describe(self, bgr):
-        return _grids[zlib.crc32(bgr)]
+        if (key := zlib.crc32(bgr)) not in _grids:
+            _grids[key] = Undecided()._describe(bgr)
+        return dataclasses.replace(_grids[key], emptiness=self._emptiness(_grids[key].emptiness))
 
 
 def halved(frame):
     small = cv2.resize(frame.bgr, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    _grids[zlib.crc32(small)] = Cells().describe(frame)
+    _grids[zlib.crc32(small)] = Undecided().describe(frame)
     if isinstance(frame, LogFrame):
         return LogFrame(small, frame.truth[::2, ::2].copy())
     return Frame(small)
 
 
 def prepared(scene):
-    """Return a scene's frames and its trials, at half size."""
+    """Return a scene's frames, its trials and some frames upside down, at half size."""
     small = {frame: halved(frame) for frame in scene}
     trials = []
     for seed in range(2):
@@ -105,24 +125,28 @@ def prepared(scene):
             elif measure in ('things', 'hazy') or (measure in GOALS and not seed):
                 frame = small.get(frame) or halved(frame)
                 trials.append(hazards.Trial(measure, frame, where[::2, ::2].copy()))
-    return list(small.values()), trials
+    turned = [halved(Frame(frame.bgr[::-1, ::-1].copy())) for frame in scene[::5]]
+    return list(small.values()), trials, turned
 
 
 def figures(recipe, scene, others, seed):
-    frames, trials = scene
+    frames, trials, turned = scene
     with protocol.observing(frames, Config(seed=seed), recipe) as session:
         models = [answer(session, count) for count in (10, 15, 25)]
         row = {'unknown': session.counts()['unknown']}
     confusions = protocol.accuracy(models, protocol.held_out_frames(frames))
     row |= {f'mIoU {n}': each.miou for n, each in zip((10, 25, 50), confusions, strict=True)}
-    feet = [trial for _, theirs in others for trial in theirs if trial.measure == 'overrun']
+    feet = [trial for _, theirs, _ in others for trial in theirs if trial.measure == 'overrun']
     row['elsewhere'] = hazards.hazards(models[-1], feet[seed % 4 :: 4])['overrun']
+    row['upside down'] = 100 * np.mean([bool(models[-1].fault(frame)) for frame in turned])
     return row | hazards.hazards(models[-1], trials)
 
 
 def judged(recipe, groups, seeds):
     """Return the recipe's merit, and each group's figures."""
-    merit, table = 0, []
+    errors = [error for h in ranges.HEIGHTS for *_, error in ranges.errors(h, recipe, seeds[0])]
+    within = 100 * np.mean(np.abs(errors) <= 5)
+    merit, table = RANGE_WEIGHT * within, []
     for column, (name, scenes) in enumerate(groups.items()):
         rows = [
             figures(recipe, scene, [s for s in scenes if s is not scene and name in GROUPS], seed)
@@ -132,7 +156,7 @@ def judged(recipe, groups, seeds):
         mean = mean_of(rows)
         leads = np.array([goal[0] * (mean[key] - goal[1 + column]) for key, goal in GOALS.items()])
         merit += GROUP_WEIGHTS[column] * np.nansum(np.minimum(leads, BEYOND * leads))
-        table.append([name, *(mean[key] for key in GOALS)])
+        table.append([name, *(mean[key] for key in GOALS), within])
     return merit, table
 
 
@@ -145,7 +169,7 @@ def novelty(groups):
                 np.array([Remembering().describe(frame).summary for frame in half(frames)])
                 for half in (protocol.teaching_frames, protocol.held_out_frames)
             ]
-            for frames, _ in groups[name]
+            for frames, *_ in groups[name]
         ]
         for (taught, held), (following, _) in zip(
             summaries, summaries[1:] + summaries[:1], strict=True
@@ -172,17 +196,17 @@ def main():
     # These are not the seeds of the published figures.
     judge = functools.partial(judged, groups=groups, seeds=range(100, 100 + options.seeds))
     best, table = judge(recipe)
-    report([['Before', *GOALS], *table])
+    report([['Before', *GOALS, 'ranges'], *table])
     for path in [path for path in STEPS if re.search(options.only, path)] * options.rounds:
         value, step = operator.attrgetter(path)(recipe), STEPS[path]
         for tried in (value + step, value - step) if step else (value * FACTOR, value / FACTOR):
-            candidate = changed(recipe, path, float(f'{tried:.2g}'))
+            candidate = changed(recipe, path, type(value)(float(f'{tried:.2g}')))
             merit, rows = judge(candidate)
             if merit > best + WORTHWHILE:
                 print(f'{path} = {tried:.2g} gains {merit - best:.1f}', flush=True)
                 recipe, best, table = candidate, merit, rows
                 break
-    report([['After', *GOALS], *table])
+    report([['After', *GOALS, 'ranges'], *table])
 
 
 if __name__ == '__main__':

@@ -41,7 +41,9 @@ class Cells(Describer):
     most_void: float = -0.5  # The mean opinion of the lower half above which a frame is useless.
     # A large thing close by looks void too. The frame is usable all the same if this share of its
     # lower half is plainly ground: with at least this opinion, and at most this of being void.
-    plain_ground: tuple[float, float, float] = (0.1, 0.5, -0.85)
+    plain_share: float = 0.1
+    plain_ground: float = 0.5
+    plain_void: float = -0.85
     sure: float = 4.0  # The logit at which an opinion is three quarters of the way to certainty.
     hue_in_summary: float = 0.05  # Gives the frame's colour about the spread of the embedding.
     # Of light, red against green, and blue against yellow: 1.5 usual spreads, outdoors.
@@ -74,9 +76,9 @@ class Cells(Describer):
         return cv2.morphologyEx(level, cv2.MORPH_GRADIENT, around).ravel()
 
     def _emptiness(self, lower: np.ndarray) -> float:
-        share, ground, void = self.plain_ground
-        plain = np.count_nonzero((lower[LEVEL] > ground) & (lower[VOID] < void))
-        return -1.0 if plain > share * lower[VOID].size else float(lower[VOID].mean())
+        plain = (lower[LEVEL] > self.plain_ground) & (lower[VOID] < self.plain_void)
+        usable = np.count_nonzero(plain) > self.plain_share * plain.size
+        return -1.0 if usable else float(lower[VOID].mean())
 
     def _describe(self, bgr: np.ndarray) -> FeatureGrid:
         small = resize(bgr, *INPUT)

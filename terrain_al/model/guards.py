@@ -78,7 +78,10 @@ class Familiarity:
 
 @dataclasses.dataclass(frozen=True)
 class Trust:
-    """A frame that the network half suspects of showing nothing must resemble a labelled one."""
+    """A frame that the network half suspects of showing nothing must resemble a labelled one.
+
+    This is what notices a camera that is upside down, whose frames are full of real things.
+    """
 
     most_void: float = -0.88  # Nine in ten real frames have a mean opinion below this.
     radius: float = 0.2  # Between the summaries of two frames.
