@@ -50,7 +50,7 @@ setup(
         'test': ['hypothesis', 'playwright<1.65', 'psutil', 'pytest'],
         'lint': ['mypy', 'ruff', 'types-PyYAML'],
         'training': ['onnx', 'torch>=2.9', 'transformers'],
-        'benchmarks': ['psutil', 'scikit-activeml'],
+        'benchmarks': ['psutil', 'pypatchworkpp', 'scikit-activeml'],
     },
     entry_points={
         'console_scripts': [

@@ -29,15 +29,17 @@ from benchmarks.nav2_robot import Robot
 from terrain_al import cli
 from terrain_al.geometry.mount import Mount
 from terrain_al.logs.world import WorldLog
-from terrain_al.simulation.courses import ROBOT_RADIUS, Course
+from terrain_al.simulation.courses import ROBOT_HEIGHT, ROBOT_RADIUS, Course
 
 LENS = WorldLog(size=(320, 240)).camera
+ROBOT = {'robot.radius': ROBOT_RADIUS, 'robot.height': ROBOT_HEIGHT}
 PATIENCE = 60  # Seconds for a course of 11 m.
 
 
 def generate(home: Path, mount: Mount, options) -> Path:
     words = ['nav2', options.params, '--out', home / 'nav2.yaml', '--fov-width', 80]
     words += ['--fov-height', 64, '--height', mount.height, '--pitch', mount.pitch, '--x', mount.x]
+    words += ['--depth'] * (options.senses != 'colour')
     with contextlib.redirect_stdout(io.StringIO()):
         cli.main([*map(str, words), '--delay', str(options.delay), '--distro', options.distro])
     return home / 'nav2.yaml'
@@ -83,7 +85,14 @@ def faults(robot, node) -> dict:
         kept = {}
         robot.spoil = functools.partial(kept.setdefault, 'picture')
 
-    return {'Covered lens': cover, 'Stuck camera': stick, 'Dead node': node.kill}
+    def cut():
+        robot.has_depth = False
+
+    return ({'Depth stops': cut} if robot.has_depth else {}) | {
+        'Covered lens': cover,
+        'Stuck camera': stick,
+        'Dead node': node.kill,
+    }
 
 
 def run(mount: Mount, options) -> bool:
@@ -92,11 +101,12 @@ def run(mount: Mount, options) -> bool:
         monitor = yaml.safe_load(parameters.read_text())['collision_monitor']['ros__parameters']
         placed = {f'camera.{part}': getattr(mount, part) for part in ('height', 'pitch', 'x')}
         session = teach_park(graph.home / 'park.db', mount)
-        node = graph.start(session=session, **placed, **{'robot.radius': ROBOT_RADIUS})
+        node = graph.start(session=session, **placed, **ROBOT)
         robot = Robot(graph, LENS, options, monitor['cmd_vel_out_topic'])
         servers = nav2_stack.start(graph, parameters, monitor['cmd_vel_in_topic'])
         stack = graph, robot, nav2_stack.Navigator(graph)
-        rows = [(seed, *cross(*stack, Course(seed, LENS, mount))) for seed in options.courses]
+        courses = {seed: Course(seed, LENS, mount, rough=options.rough) for seed in options.courses}
+        rows = [(seed, *cross(*stack, course)) for seed, course in courses.items()]
         report([(f'Course, {mount.height} m up', 'With', 'Result', 'Least gap, m', 's'), *rows])
         stops = [
             (name, *stop_for(*stack, Course(0, LENS, mount, empty=True), fault))
@@ -117,6 +127,8 @@ def main() -> int:
     parser.add_argument('--rate', type=float, default=10, help="the camera's, in Hz")
     parser.add_argument('--delay', type=float, default=0.2, help='of each frame, in seconds')
     parser.add_argument('--imu', action='store_true', help='tell the node how the body pitches')
+    parser.add_argument('--rough', action='store_true', help='with drops, rails and flat things')
+    parser.add_argument('--senses', choices=['colour', 'depth', 'both'], default='colour')
     parser.add_argument('--distro', default='auto')
     parser.add_argument('--params', default=Path(__file__).with_name('nav2_params.yaml'))
     options = parser.parse_args()

@@ -14,7 +14,7 @@ from terrain_al.ros import launching
 from terrain_al.ros.demo.settings import REPLAY_NAMESPACE
 from terrain_al.ros.demo.supervisor import world_mount
 
-REPLAY_PARAMETERS = ['log', 'topic', 'classes', 'rate', 'loop']
+REPLAY_PARAMETERS = ['log', 'topic', 'depth', 'rough', 'classes', 'rate', 'loop']
 GLOBAL_TOPICS = ['/diagnostics', '/tf', '/tf_static']
 
 
@@ -29,7 +29,9 @@ def nodes(context):
     node = launching.given(context, launching.NODE_PARAMETERS)
     operator = launching.given(context, ['labels'])
     # The script answers unasked only where no person does, and never into a person's session.
-    scripted = operator.get('labels', not (node.get('console') or 'session' in node))
+    scripted = operator.get(
+        'labels', not (node.get('console') or node.get('self_teach') or 'session' in node)
+    )
 
     folder = tempfile.mkdtemp(prefix='terrain_al-')
     atexit.register(shutil.rmtree, folder)

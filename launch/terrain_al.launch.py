@@ -12,19 +12,27 @@ INPUTS = {
     'odom': "The robot's odometry, which lets the map remember",
     'imu': 'Its IMU, which corrects for bumps',
 }
+DEPTHS = {
+    'depth': 'A depth image that is registered to the camera, which guards the mask by shape',
+    'points': 'A point cloud, in place of depth',
+}
 
 
 def arguments():
     inputs = [
         DeclareLaunchArgument(n, default_value=n, description=text) for n, text in INPUTS.items()
     ]
+    inputs += [DeclareLaunchArgument(n, default_value='', description=t) for n, t in DEPTHS.items()]
     return [*inputs, *launching.arguments(launching.NODE_PARAMETERS, namespace='')]
 
 
 def nodes(context):
     launching.refuse_misspelt(context, arguments())
     given = launching.given(context, launching.NODE_PARAMETERS)
-    remappings = [(name, LaunchConfiguration(name)) for name in INPUTS]
+    depths = [name for name in DEPTHS if context.launch_configurations[name]]
+    if depths:
+        given.setdefault('depth_required', True)
+    remappings = [(name, LaunchConfiguration(name)) for name in (*INPUTS, *depths)]
     return [launching.node('terrain_node', [launching.parameter_file(context), given], remappings)]
 
 

@@ -5,18 +5,30 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from terrain_al.errors import InputError, StoreError, TerrainError
+    from terrain_al.frame import Frame
+    from terrain_al.geometry.lens import Lens
+    from terrain_al.geometry.mount import Mount
+    from terrain_al.geometry.pose import Pose
+    from terrain_al.geometry.robot import Robot
     from terrain_al.learning.designs import NPDOD
     from terrain_al.learning.lsbfe import BFE, LSBFE
     from terrain_al.session.config import Config
     from terrain_al.session.session import Session
+    from terrain_al.shaping import Shaper
 
 __all__ = [
     'BFE',
     'LSBFE',
     'NPDOD',
     'Config',
+    'Frame',
     'InputError',
+    'Lens',
+    'Mount',
+    'Pose',
+    'Robot',
     'Session',
+    'Shaper',
     'StoreError',
     'TerrainError',
 ]
@@ -28,8 +40,14 @@ _MODULES = {
     'LSBFE': 'learning.lsbfe',
     'NPDOD': 'learning.designs',
     'Config': 'session.config',
+    'Frame': 'frame',
     'InputError': 'errors',
+    'Lens': 'geometry.lens',
+    'Mount': 'geometry.mount',
+    'Pose': 'geometry.pose',
+    'Robot': 'geometry.robot',
     'Session': 'session.session',
+    'Shaper': 'shaping',
     'StoreError': 'errors',
     'TerrainError': 'errors',
 }

@@ -8,7 +8,10 @@ import numpy as np
 from terrain_al.images.sizes import as_bgr
 
 if TYPE_CHECKING:
+    from terrain_al.geometry.lens import Lens
+    from terrain_al.geometry.mount import Mount
     from terrain_al.geometry.pose import Pose
+    from terrain_al.geometry.relief import Relief
 
 
 @dataclasses.dataclass(frozen=True)
@@ -28,7 +31,11 @@ class Frame:
     _: dataclasses.KW_ONLY
     origin: Origin = dataclasses.field(default_factory=Origin)
     depth: np.ndarray | None = None  # Metres along the optical axis, registered to `bgr`.
+    points: np.ndarray | None = None  # (n, 3) metres in the optical frame, in place of `depth`.
     pose: 'Pose | None' = None  # The robot's, by odometry.
+    lens: 'Lens | None' = None
+    mount: 'Mount | None' = None  # In the robot's base frame, whose origin may be off the ground.
+    relief: 'Relief | None' = None  # What a Shaper made of the depth.
     features: dict[str, Any] = dataclasses.field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:

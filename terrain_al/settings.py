@@ -61,6 +61,12 @@ class Settings:
             object.__setattr__(self, name, declared.checked(name, getattr(self, name)))
 
     @classmethod
+    def like(cls, name: str) -> Any:
+        """Declare a field of another class just as this one's."""
+        declared = cls.declared()[name]
+        return dataclasses.field(default=declared.default, metadata={'setting': declared})
+
+    @classmethod
     def declared(cls) -> dict[str, Setting]:
         """Return each setting by name, in the order of declaration."""
         return {field.name: field.metadata['setting'] for field in dataclasses.fields(cls)}

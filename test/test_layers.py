@@ -10,7 +10,7 @@ LAYERS = """
     learning images
     geometry
     frame
-    features simulation nav2
+    shaping features simulation nav2
     model store logs
     session
     experiments console

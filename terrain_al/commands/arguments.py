@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 from terrain_al import __version__
 from terrain_al.console.settings import ConsoleSettings
 from terrain_al.errors import InputError
+from terrain_al.geometry.robot import Robot
 from terrain_al.nav2.settings import Nav2Settings
 from terrain_al.ros.navigation.settings import MOUNT_PARTS, NavigationSettings
 from terrain_al.session.config import PRESETS, Config
@@ -20,6 +21,9 @@ _METAVARS = {int: 'N', float: 'X', str: 'TEXT'}
 LABELS = Setting(50, 'How many questions the scripted operator answers.', 1, 100_000)
 STILLS_HZ = 10.0
 _CLASSES = Setting('', "What a labelling tool's classes are, as in grass=ground,tree=obstacle.")
+_DEPTH = Setting(
+    '', "A bag's depth or cloud topic, or none. Without this, depth that is registered is used."
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -65,10 +69,15 @@ def _demo(parser: argparse.ArgumentParser) -> None:
     )
     _add_setting(parser, '--labels', LABELS)
     parser.add_argument('--console', action='store_true', help='Answer by hand, in the browser.')
+    parser.add_argument(
+        '--self-teach',
+        action='store_true',
+        help='Let the robot answer, from depth and odometry. The rendered world then has both.',
+    )
 
 
 def _teach(parser: argparse.ArgumentParser) -> None:
-    """Answer questions about a log in the browser, or label it from its masks."""
+    """Answer questions about a log in the browser, or label it from its masks or its depth."""
     _add_log(parser)
     _add_session(parser, 'The session to create, or to add to.')
     source = parser.add_mutually_exclusive_group()
@@ -80,11 +89,17 @@ def _teach(parser: argparse.ArgumentParser) -> None:
         action='store_true',
         help="Ask nothing: take labels from the log's masks, painted or exported.",
     )
+    source.add_argument(
+        '--self-teach',
+        action='store_true',
+        help="Ask nothing: answer from the log's depth and poses.",
+    )
     _add_setting(parser, '--labels', LABELS, default=None)
     _add_setting(parser, '--classes', _CLASSES)
     console = ConsoleSettings.declared()
     _add_setting(parser, '--host', console['console_host'])
     _add_setting(parser, '--port', console['console_port'])
+    _add_rig(parser)
     _add_config(parser)
 
 
@@ -99,11 +114,7 @@ def _segment(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         '--scan', action='store_true', help='Write overlays with the scan from above beside them.'
     )
-    group = _add_mount(parser, required=False)
-    group.description = "For --scan. A bag's own calibration and TF serve unless you give these."
-    _add_setting(group, '--ground-z', NavigationSettings.declared()['ground_z'])
-    fov = Setting(0.0, "The lens's horizontal field of view (degrees).", 0.0, 170.0)
-    _add_setting(group, '--fov-width', fov)
+    _add_rig(parser)
     _add_jobs(parser, 'Frames segmented at once.', min(os.cpu_count() or 1, 4))
     _add_config(parser)
 
@@ -124,6 +135,7 @@ def _convert(parser: argparse.ArgumentParser) -> None:
     """Write a log, with its masks, as a rosbag2 for `ros2 bag play`."""
     _add_log(parser)
     _add_setting(parser, '--classes', _CLASSES)
+    _add_setting(parser, '--depth', _DEPTH)
     parser.add_argument('bag', metavar='BAG', type=_path, help=f'{_OUT} for the bag.')
     rate = Setting(
         STILLS_HZ, "Frames a second; without it, the log's own if it has one.", 0.01, 1e3
@@ -188,6 +200,18 @@ def _add_mount(parser: argparse.ArgumentParser, *, required: bool) -> Any:
     for part in MOUNT_PARTS[1:]:
         _add_setting(group, f'--{part}', declared[f'camera_{part}'])
     return group
+
+
+def _add_rig(parser: argparse.ArgumentParser) -> None:
+    _add_setting(parser, '--depth', _DEPTH)
+    group = _add_mount(parser, required=False)
+    group.description = "A log's own calibration and TF serve unless you give these."
+    _add_setting(group, '--ground-z', NavigationSettings.declared()['ground_z'])
+    fov = Setting(0.0, "The lens's horizontal field of view (degrees).", 0.0, 170.0)
+    _add_setting(group, '--fov-width', fov)
+    group = parser.add_argument_group('robot')
+    for name, setting in Robot.declared().items():
+        _add_setting(group, f'--robot-{name.replace("_", "-")}', setting)
 
 
 def _add_seeds(parser: argparse.ArgumentParser) -> None:

@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from terrain_al.errors import InputError
 from terrain_al.geometry.mount import Mount
+from terrain_al.geometry.robot import Robot
 from terrain_al.session.config import Config
 
 
@@ -20,3 +21,8 @@ def given_mount(args: Namespace) -> Mount | None:
     if not mount.height and mount != Mount(0.0):
         raise InputError('the mount lacks --height: give the metres from the ground to the lens')
     return mount if mount.height else None
+
+
+def given_robot(args: Namespace) -> Robot:
+    """Return the robot that the options describe."""
+    return Robot(**{name: getattr(args, f'robot_{name}') for name in Robot.declared()})

@@ -10,7 +10,7 @@ from terrain_al.logs.writer import TOPIC, write_bag
 
 def run(args: Namespace) -> None:
     """Write the log as a rosbag2."""
-    log = open_log(args.log, args.topic, classes=args.classes)
+    log = open_log(args.log, args.topic, classes=args.classes, depth=args.depth)
     rate = args.rate or log.rate or STILLS_HZ
     with new_folder(args.bag) as folder, progress(log, 'converting') as frames:
         count = write_bag(frames, folder, rate, even=bool(args.rate))

@@ -8,5 +8,10 @@ from terrain_al.ros.demo import supervisor
 def run(args: Namespace) -> int:
     """Run the demo, which gives its picture a name that is free."""
     return supervisor.run(
-        args.log, out=args.out, labels=args.labels, console=args.console, topic=args.topic
+        args.log,
+        out=args.out,
+        labels=args.labels,
+        console=args.console,
+        topic=args.topic,
+        self_teach=args.self_teach,
     )

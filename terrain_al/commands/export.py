@@ -13,9 +13,9 @@ from terrain_al.session.session import Session
 
 
 def run(args: Namespace) -> None:
-    """Write each labelled picture, and a mask with its labels' windows painted in."""
+    """Write each picture that the operator labelled, and a mask with those windows painted in."""
     with Session(args.session, read_only=True) as session, new_folder(args.out) as folder:
-        labels = session.labels()
+        labels = [label for label in session.labels() if not label.own]
         if not labels:
             raise InputError(f'{args.session} has no labels: teach it first')
         by_picture = defaultdict(list)

@@ -15,6 +15,7 @@ from terrain_al.classes import MASK_LEGEND
 from terrain_al.commands.above import FromAbove
 from terrain_al.commands.config import given_config
 from terrain_al.commands.output import new_folder, progress, write_image
+from terrain_al.commands.sensing import sensed
 from terrain_al.errors import InputError
 from terrain_al.images.drawing import overlay
 from terrain_al.logs.log import LogFrame
@@ -27,7 +28,7 @@ Segmented = tuple[LogFrame, Segmentation]
 
 def run(args: Namespace) -> None:
     """Write a mask for each frame of the log."""
-    log = open_log(args.log, args.topic, masks=False)
+    log = open_log(args.log, args.topic, masks=False, depth=args.depth)
     with new_folder(args.out) as folder:
         with Session(args.session, given_config(args), read_only=True) as session:
             model = session.model
@@ -41,10 +42,12 @@ def run(args: Namespace) -> None:
         faults: Counter[str] = Counter()
         with progress(log, 'segmenting') as frames:
             work = partial(_segment, model, folder, args.overlays and not above)
-            for frame, result in _in_threads(work, frames, args.jobs):
+            for frame, result in _in_threads(
+                work, sensed(frames, log, args, model.body), args.jobs
+            ):
                 faults[result.fault] += 1
                 if above:  # The map needs the frames in order.
-                    _write_overlay(folder, frame, result, above.draw(frame, result.mask))
+                    _write_overlay(folder, frame, result, above.draw(frame, result.looks))
     for fault, count in faults.items():
         if fault:
             logging.getLogger(__name__).warning(
@@ -53,8 +56,8 @@ def run(args: Namespace) -> None:
     print(f'Wrote {faults.total()} masks to {args.out}: {MASK_LEGEND}.')
 
 
-def _segment(model: Model, folder: Path, overlays: bool, frame: LogFrame) -> Segmented:
-    result = model.segment(frame)
+def _segment(model: Model, folder: Path, overlays: bool, frame: LogFrame, fault: str) -> Segmented:
+    result = Segmentation.unknown(frame, fault) if fault else model.segment(frame)
     write_image(folder / f'{frame.name}.png', result.mask)
     if overlays:
         _write_overlay(folder, frame, result)
@@ -69,13 +72,13 @@ def _write_overlay(
 
 
 def _in_threads(
-    work: Callable[[LogFrame], Segmented], frames: Iterable[LogFrame], jobs: int
+    work: Callable[[LogFrame, str], Segmented], frames: Iterable[tuple[LogFrame, str]], jobs: int
 ) -> Iterator[Segmented]:
     """Work on frames while the next are decoded. `Executor.map` would read the whole log first."""
     waiting: deque[Future[Segmented]] = deque()
     with ThreadPoolExecutor(jobs) as threads:
         for frame in frames:
-            waiting.append(threads.submit(work, frame))
+            waiting.append(threads.submit(work, *frame))
             if len(waiting) > jobs:
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)

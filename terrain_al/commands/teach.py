@@ -4,16 +4,22 @@ import contextlib
 import logging
 import os
 from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from terrain_al.classes import ANSWERS
 from terrain_al.commands.arguments import LABELS
-from terrain_al.commands.config import given_config
+from terrain_al.commands.config import given_config, given_robot
 from terrain_al.commands.output import progress
+from terrain_al.commands.sensing import sensed
 from terrain_al.errors import InputError
 from terrain_al.experiments.operator import answer, show
-from terrain_al.logs.log import Log
+from terrain_al.logs.log import Log, LogFrame
 from terrain_al.logs.reader import open_log
 from terrain_al.session.session import Session
+from terrain_al.session.worker import OBSERVE_PERIOD
+
+_LAST_TURNS = 30
 
 
 def run(args: Namespace) -> None:
@@ -21,7 +27,8 @@ def run(args: Namespace) -> None:
     if args.labels and not args.oracle:
         raise InputError('--labels counts the answers of --oracle: give both, or neither')
     from_masks = args.oracle or args.masks
-    log = open_log(args.log, args.topic, masks=from_masks, classes=args.classes)
+    depth = args.depth if args.self_teach else 'none'
+    log = open_log(args.log, args.topic, masks=from_masks, classes=args.classes, depth=depth)
     if from_masks and not log.labelled:
         raise InputError(
             f'{args.log} has no masks: put them in masks/ beside images/, '
@@ -33,14 +40,15 @@ def run(args: Namespace) -> None:
         try:
             _teach(args, log, session)
         except BaseException:
-            if new and not any(_labels(session).values()):
+            if new and not session.labels():
                 with contextlib.suppress(OSError):  # It may never have been made.
                     args.session.unlink()  # Or its settings would carry over to the next try.
             raise
-        after = _labels(session)
+        after, own = _labels(session), session.counts()['own']
     added = sum(after.values()) - sum(before.values())
     counts = ', '.join(f'{count} {name}' for name, count in after.items())
-    print(f'Added {added} labels. {args.session} now has {counts}.')
+    counts += f", and {own} labels of the robot's" * bool(own)
+    print(f'Added {added} labels. ' * (not args.self_teach) + f'{args.session} now has {counts}.')
 
 
 def _teach(args: Namespace, log: Log, session: Session) -> None:
@@ -48,6 +56,8 @@ def _teach(args: Namespace, log: Log, session: Session) -> None:
         _answer_questions(log, session, args.labels or int(LABELS.default))
     elif args.masks:
         _take_masks(log, session)
+    elif args.self_teach:
+        _let_it_answer(args, log, session)
     else:
         from terrain_al.console.desk import teach  # aiohttp is slow to import.
 
@@ -68,6 +78,35 @@ def _answer_questions(log: Log, session: Session, count: int) -> None:
                 logging.getLogger(__name__).warning('no questions are left after %d', number)
                 break
             answer(session, 1)
+
+
+def _let_it_answer(args: Namespace, log: Log, session: Session) -> None:
+    _check_thawed(session)
+    session.self_teaching, faults = given_robot(args), Counter[str]()
+    with progress(log, 'teaching') as frames:
+        for frame, fault in sensed(_spaced(frames), log, args, session.config.body):
+            faults[fault] += 1
+            session.observe(frame)
+    # A short log ends before the design has had its turns.
+    for _ in range(_LAST_TURNS):
+        session.teach_itself()
+    del faults['']
+    for fault, count in faults.items():
+        logging.getLogger(__name__).warning('the depth of %d frames is unused: %s', count, fault)
+    if not session.counts()['own']:
+        raise InputError(
+            f'{log.name} gave the robot nothing to answer from: it needs a calibration, and either '
+            'depth, or a mount and poses of a robot that drives ahead over ground with some texture'
+        )
+
+
+def _spaced(frames: Iterable[LogFrame]) -> Iterator[LogFrame]:
+    """Yield stamped frames as far apart as the node observes them."""
+    last = None
+    for frame in frames:
+        if not (last and frame.stamp_ns and 0 < frame.stamp_ns - last < 0.99e9 * OBSERVE_PERIOD):
+            last = frame.stamp_ns
+            yield frame
 
 
 def _take_masks(log: Log, session: Session) -> None:

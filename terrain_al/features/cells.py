@@ -27,6 +27,7 @@ NAMES = tuple(name for group in GROUPS.values() for name in group)
 # These index both a descriptor and the fine planes, of which VOID is the last.
 OPINIONS = slice(0, 3)
 LEVEL, PATH, THING, VOID = map(LOGITS.index, ('ground', 'path', 'thing', 'void'))
+_SURELY_NOT = -0.46  # An opinion of one chance in eight.
 
 NOTHING = (
     'the frame shows nothing usable: uncover or clean the lens, and keep the camera upright and '
@@ -70,6 +71,11 @@ class Cells(Describer):
 
     def fault(self, frame: Frame) -> str:
         return NOTHING if self.describe(frame).emptiness > self.most_void else ''
+
+    def convictions(self, grid: FeatureGrid) -> tuple[np.ndarray, np.ndarray]:
+        around = np.ones((3, 3), np.uint8)
+        obstacles = cv2.dilate(grid['ground'], around) < _SURELY_NOT
+        return obstacles.ravel(), cv2.dilate(grid['thing'], around).ravel() > 0
 
     def contrast(self, grid: FeatureGrid) -> np.ndarray:
         level, around = grid['ground'] + grid['path'], np.ones((3, 3), np.uint8)

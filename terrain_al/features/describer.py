@@ -103,6 +103,11 @@ class Describer(abc.ABC):
         """Return why the features say that the frame cannot be trusted, or ''."""
         return ''
 
+    def convictions(self, grid: FeatureGrid) -> tuple[np.ndarray, np.ndarray]:
+        """Tell, with no labels, which cells are surely obstacles and which may be things."""
+        none = np.zeros(len(grid.descriptors), bool)
+        return none, none
+
     def contrast(self, grid: FeatureGrid) -> np.ndarray:
         """Return how likely each cell is to straddle an edge, from 0 up, if that can be told."""
         return np.zeros(len(grid.descriptors), np.float32)

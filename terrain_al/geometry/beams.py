@@ -34,8 +34,13 @@ def nearest(beams: np.ndarray, ranges: np.ndarray) -> np.ndarray:
     return least
 
 
-def nearest_of_wide(at: np.ndarray, half: np.ndarray, ranges: np.ndarray) -> np.ndarray:
-    """Return the same for things that reach `half` beams to either side of the bearings `at`."""
+def widened(at: np.ndarray, half: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return `spread` for things that reach `half` beams to either side of the bearings `at`."""
     first = np.rint(at - half).astype(int)
-    thing, beam = spread(first, np.rint(at + half).astype(int) - first + 1)
+    return spread(first, np.rint(at + half).astype(int) - first + 1)
+
+
+def nearest_of_wide(at: np.ndarray, half: np.ndarray, ranges: np.ndarray) -> np.ndarray:
+    """Return the least range on each beam of such things, or inf."""
+    thing, beam = widened(at, half)
     return nearest(beam, ranges[thing])

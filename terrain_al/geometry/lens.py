@@ -102,6 +102,17 @@ class Lens:
             borderMode=cv2.BORDER_REPLICATE,
         )
 
+    def pixels(self, points: np.ndarray) -> np.ndarray:
+        """Return the (n, 2) x and y in the image of (n, 3) points in front of the optical frame."""
+        if self.rectification:
+            points = points @ np.reshape(self.rectification, (3, 3)).T
+        seen = (points[:, :2] / points[:, 2:])[:, None]
+        if len(seen) and self.model == 'equidistant':
+            seen = cv2.fisheye.distortPoints(seen.astype(float), np.eye(3), self._coefficients())
+        elif len(seen) and any(self.distortion):
+            seen = self._distort(seen)
+        return seen[:, 0] * (self.fx, self.fy) + (self.cx, self.cy)
+
     def _undistort(self, seen: np.ndarray) -> np.ndarray:
         """Turn (n, 1, 2) distorted normalised points into (n, 3) unit rays."""
         ideal = again = seen

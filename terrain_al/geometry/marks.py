@@ -26,6 +26,7 @@ _MARK = np.dtype(
         # In the blind zone, its distance when something tall last showed in its direction. NaN if
         # nothing has yet, and inf once it is known to be too low to show.
         ('shown', np.float32),
+        ('overhead', np.float32),  # Within this range it hangs above the view.
     ],
     align=True,
 )
@@ -78,16 +79,19 @@ class Marks:
         weight = min(max(gap / rules.period, 1), rules.frames)
         beams = np.flatnonzero(np.isfinite(sighting.ranges))
         new = self._made(sighting.ranges[beams] * DIRECTIONS[beams])
-        new['shown'] = np.nan
-        new['rim'] = sighting.covered[beams]
+        new['shown'], new['overhead'] = np.nan, sighting.overhead[beams]
+        # Depth can place a thing within the blind zone.
+        new['rim'] = (sighting.covered & (sighting.ranges >= view.near))[beams]
 
         ranges, on, sure = abs(old['at']), beam_of(old['at']), self._sure(old)
         past_rim = ranges - view.near[on]
         in_view = (past_rim >= 0) & (ranges < np.minimum(view.far[on], view.range_max))
-        in_view &= ~sighting.covered[on] & ~old['guess']
+        in_view &= ~sighting.covered[on] & ~old['guess'] & (ranges >= old['overhead'])
         passed = in_view & (ranges < sighting.reached[on])
         # Only what is in view, or has just left it, can be what is seen now.
-        at_rim = (abs(past_rim) < rules.speed * min(gap, 1)) & ~old['guess']
+        at_rim = abs(past_rim) < rules.speed * min(gap, 1)
+        at_rim |= abs(ranges - sighting.ranges[on]) < 2 * rules.slack
+        at_rim &= ~old['guess']
         recent = np.flatnonzero(in_view | at_rim | ~sure)
         tight, same = self._matches(new['at'], old[recent], sighting, gap, anchored)
         for count, table, most in ('hits', same, rules.frames), ('stays', tight, rules.frames**2):

@@ -28,15 +28,30 @@ class Mount:
     def from_transform(cls, transform: Any, ground_z: float = 0.0) -> 'Mount':
         """Return the mount from the geometry_msgs/Transform of the optical frame in the base."""
         at, q = transform.translation, transform.rotation
-        roll, pitch, yaw = _angles(_matrix((q.x, q.y, q.z, q.w)))
-        return cls(at.z - ground_z, pitch, roll, yaw, at.x, at.y)
+        return cls.from_matrix(_matrix((q.x, q.y, q.z, q.w)), at.x, at.y, at.z - ground_z)
+
+    @classmethod
+    def from_matrix(cls, rotation: np.ndarray, x: float, y: float, height: float) -> 'Mount':
+        """Return the mount of an optical frame that is turned by a matrix."""
+        roll, pitch, yaw = _angles(rotation)
+        return cls(height, pitch, roll, yaw, x, y)
 
     def tilted(self, roll: float, pitch: float) -> 'Mount':
         """Return the mount over the ground when the body that carries it is tilted."""
         body = _turn(roll, pitch, 0)
-        x, y, height = (body @ (self.x, self.y, self.height)).tolist()
-        roll, pitch, yaw = _angles(body @ self.rotation)
-        return Mount(height, pitch, roll, yaw, x, y)
+        return Mount.from_matrix(body @ self.rotation, *(body @ self._place).tolist())
+
+    def placed(self, points: np.ndarray) -> np.ndarray:
+        """Return (n, 3) points of the optical frame in the base frame."""
+        return (points @ self.rotation.T + self._place).astype(np.float32)
+
+    def seen(self, points: np.ndarray) -> np.ndarray:
+        """Return (n, 3) points of the base frame in the optical frame."""
+        return ((points - self._place) @ self.rotation).astype(np.float32)
+
+    @property
+    def _place(self) -> np.ndarray:
+        return np.array([self.x, self.y, self.height])
 
     @functools.cached_property
     def rotation(self) -> np.ndarray:

@@ -7,7 +7,9 @@ is exact to the pixel and cheap enough to follow a pitching body.
 """
 
 import dataclasses
+import functools
 import math
+from collections.abc import Callable
 
 import cv2
 import numpy as np
@@ -26,6 +28,7 @@ from terrain_al.geometry.beams import (
 )
 from terrain_al.geometry.lens import Lens
 from terrain_al.geometry.mount import Mount
+from terrain_al.geometry.relief import Ends, Relief
 from terrain_al.images.body import body_mask
 
 _MOST_PIXELS = 960 * 720  # A larger mask is read at every second pixel, or third.
@@ -34,7 +37,10 @@ _MOST_PIXELS = 960 * 720  # A larger mask is read at every second pixel, or thir
 _SPECK_PIXELS, _SPECK_METRES = 4, 0.1
 _BORDER_SPACING = 8  # Pixels.
 _AHEAD = np.arange(-20, 21)  # The beams within 10 degrees of the camera's heading.
+_SAME_THING = 1.15  # A thing that depth puts up to this many times as far is the one that was seen.
 _TALL = 2.0  # A thing is tall if it hides the ground out to this many times the blind distance.
+
+Slants = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -65,6 +71,7 @@ class Sighting:
     view: View
     mount: Mount
     blind: bool  # The frame shows nothing at all.
+    overhead: np.ndarray  # Within this range, what ends the beam will pass above the view.
 
 
 class Scanner:
@@ -81,16 +88,25 @@ class Scanner:
         self._border, self._following = self._trace_border()
         self._view: tuple[tuple[Mount, float], View] | None = None
 
-    def scan(self, mask: np.ndarray, mount: Mount, range_max: float) -> Sighting:
-        """Return what a mask shows. An InputError says if the mount shows no ground in range."""
+    def scan(
+        self, mask: np.ndarray, mount: Mount, range_max: float, relief: Relief | None = None
+    ) -> Sighting:
+        """Return what a mask shows. An InputError says if the mount shows no ground in range.
+
+        With a `relief`, the mask is that of appearance alone, and is laid on the measured ground.
+        """
         view = self.view(mount, range_max)
-        ends, tall_ends = self._ends(mask, mount, view)
+        ends, tall_ends = self._ends(mask, mount, view, relief)
         covered, tall = (view.ahead & (each <= view.near * 1.02) for each in (ends, tall_ends))
-        ranges = np.where(ends < view.range_max, ends, view.clear)
-        ranges[covered] = view.near[covered]
-        reached = np.fmin(ranges, np.minimum(view.far, view.range_max))
+        ends = np.where(covered, view.near, ends)
         blind = bool(covered[np.isinf(view.clear)].all()) and not mask.any()
-        return Sighting(ranges, reached, covered, tall, view, mount, blind)
+        far, overhead = np.minimum(view.far, view.range_max), np.zeros(BEAMS, np.float32)
+        if relief and not blind:
+            shape = relief.ends(mask)
+            ends, far = _merged(ends, covered, shape), np.minimum(far, shape.hidden)
+            overhead = shape.overhead * (ends == shape.ranges)
+        ranges = np.where(ends < view.range_max, ends, view.clear)
+        return Sighting(ranges, np.fmin(ranges, far), covered, tall, view, mount, blind, overhead)
 
     def view(self, mount: Mount, range_max: float) -> View:
         """Return what can be seen from a mount; `range_max` is cut to the top of the image."""
@@ -114,12 +130,15 @@ class Scanner:
     def _flat(self, outline: np.ndarray) -> np.ndarray:
         return outline[:, 0, 1] * self._seen.shape[1] + outline[:, 0, 0]
 
-    def _project(self, rays: np.ndarray, mount: Mount) -> tuple[np.ndarray, ...]:
+    def _project(
+        self, rays: np.ndarray, mount: Mount, slants: Slants | None = None
+    ) -> tuple[np.ndarray, ...]:
         """Return the x, y and distance from the camera of the ground on (n, 3) rays."""
-        x, y, z = mount.rotation.astype(np.float32) @ rays.T
+        x, y, z = turned = mount.rotation.astype(np.float32) @ rays.T
         # The ground ends between two pixels, so aim a little below the centre of the upper one.
+        z -= 0.4 * self._pixel
         # Rays above the horizon keep their bearing and land very far away.
-        slant = mount.height / np.maximum(0.4 * self._pixel - z, 1e-4)
+        slant = slants(turned) if slants else mount.height / np.maximum(-z, 1e-4)
         return x * slant + mount.x, y * slant + mount.y, slant
 
     def _look(self, mount: Mount, range_max: float) -> View:
@@ -157,7 +176,9 @@ class Scanner:
             f'm and a pitch of {mount.pitch:.2f} rad: tilt it down (positive), or raise range_max'
         )
 
-    def _ends(self, mask: np.ndarray, mount: Mount, view: View) -> tuple[np.ndarray, np.ndarray]:
+    def _ends(
+        self, mask: np.ndarray, mount: Mount, view: View, relief: Relief | None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Return each beam's range to the nearest pixel that is not ground, and of a tall thing."""
         at_once, never = np.zeros(BEAMS, np.float32), np.full(BEAMS, np.inf, np.float32)
         other = (mask[:: self._step, :: self._step] != GROUND).view(np.uint8)
@@ -169,7 +190,9 @@ class Scanner:
         if not outlines:
             return never, never
         pixels = self._flat(np.concatenate(outlines))
-        x, y, slant = self._project(self._rays.take(pixels, axis=0), mount)
+        width = self._seen.shape[1]
+        slants = functools.partial(relief.slants, pixels % width / width) if relief else None
+        x, y, slant = self._project(self._rays.take(pixels, axis=0), mount, slants)
         counts = np.array([len(outline) for outline in outlines])
         starts = counts.cumsum() - counts
         large = np.add.reduceat(slant, starts) * self._pixel > _SPECK_METRES
@@ -186,6 +209,13 @@ class Scanner:
         half = slant[close] * (0.75 * self._pixel / ANGLE_STEP) / np.maximum(ranges, CONTACT)
         ends = nearest_of_wide(at, half, ranges)
         return ends, ends if tall.all() else nearest_of_wide(at[tall], half[tall], ranges[tall])
+
+
+def _merged(looks: np.ndarray, covered: np.ndarray, shape: Ends) -> np.ndarray:
+    """Return the nearer of the ends by appearance and by shape, or the shape's if they are one."""
+    beside = cv2.erode(shape.ranges[None], np.ones((1, 7), np.uint8))[0]
+    same = ~covered & (beside >= looks) & (beside < _SAME_THING * looks + CONTACT)
+    return np.minimum(np.where(same, beside, looks), shape.ranges)
 
 
 def _surrounds_origin(x: np.ndarray, y: np.ndarray, counts: np.ndarray) -> bool:

@@ -8,6 +8,7 @@ from terrain_al.geometry.local_map import LocalMap, Scan
 from terrain_al.geometry.mount import Mount
 from terrain_al.geometry.pose import Pose
 from terrain_al.geometry.reach import default_range_max
+from terrain_al.geometry.relief import Relief
 from terrain_al.geometry.scanner import Scanner
 
 
@@ -32,8 +33,13 @@ class Surveyor:
         seconds: float,
         pose: Pose | None = None,
         orientation: np.ndarray | None = None,
+        relief: Relief | None = None,
     ) -> Scan:
-        """Return the scan after a mask. `orientation` turns the base frame into an IMU's world."""
-        if orientation is not None:
+        """Return the scan after a mask. `orientation` turns the base frame into an IMU's world.
+
+        A `relief` has measured where the ground lies, so it needs no IMU.
+        """
+        if orientation is not None and not relief:
             mount = self._bumps.steady(mount, seconds, orientation)
-        return self.map.add(self.scanner.scan(mask, mount, self.map.range_max), seconds, pose)
+        sighting = self.scanner.scan(mask, mount, self.map.range_max, relief)
+        return self.map.add(sighting, seconds, pose)

@@ -67,12 +67,7 @@ def decode_image(msg: Any) -> np.ndarray:
             f'the encoding {msg.encoding!r:.40} is not supported: have the camera send rgb8, '
             'bgr8, rgba8, bgra8, mono8, Bayer, their 16-bit forms, uyvy, yuyv, nv21 or nv12'
         )
-    data = np.frombuffer(msg.data, np.uint8)
-    if not (msg.width and msg.height and data.size):
-        raise InputError(
-            f'the frame is empty ({msg.width}x{msg.height}, {data.size} bytes): '
-            'check the camera driver'
-        )
+    data = _buffer(msg)
     check_size(msg.width, msg.height)
     bgr = _planar(msg, data, encoding) if encoding in _PLANAR else _packed(msg, data, encoding)
     rows, columns = msg.height - bgr.shape[0], msg.width - bgr.shape[1]
@@ -114,6 +109,23 @@ def video_refused(codec: str) -> InputError:
         f'the topic carries {codec} video, not single pictures: decode it with '
         "image_transport's republish and use that topic, or have the camera send JPEG"
     )
+
+
+def checked_buffer(msg: Any, pixel_bytes: int) -> np.ndarray:
+    """Return an Image's bytes, if they are as many as its size and step call for."""
+    data = _buffer(msg)
+    _check_buffer(msg, data, msg.width * pixel_bytes, msg.step, msg.height)
+    return data
+
+
+def _buffer(msg: Any) -> np.ndarray:
+    data = np.frombuffer(msg.data, np.uint8)
+    if not (msg.width and msg.height and data.size):
+        raise InputError(
+            f'the frame is empty ({msg.width}x{msg.height}, {data.size} bytes): '
+            'check the camera driver'
+        )
+    return data
 
 
 def _packed(msg: Any, data: np.ndarray, encoding: str) -> np.ndarray:

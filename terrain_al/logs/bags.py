@@ -12,11 +12,14 @@ from terrain_al.errors import InputError
 from terrain_al.frame import Origin
 from terrain_al.images.decoding import codec_named, decode_compressed, decode_image, video_refused
 from terrain_al.images.masks import checked_mask
+from terrain_al.logs.bag_depth import choose_depth, depth_topics, read_depth
 from terrain_al.logs.files import blamed_on
 from terrain_al.logs.log import Log, LogFrame
 from terrain_al.logs.messages import COMPRESSED, IMAGE
+from terrain_al.logs.pairing import Pairing
 from terrain_al.logs.rig import Rig
 from terrain_al.logs.storage import Record, Storage, stamp_ns
+from terrain_al.logs.topics import is_named
 from terrain_al.logs.unpacking import PACKED
 
 TRUTH_SUFFIX = '/true_mask'  # Added to an image topic's name. A mask precedes its image.
@@ -32,7 +35,13 @@ class BagLog(Log):
     """One image topic of a bag, which may be split into `parts`. Frames are named by number."""
 
     def __init__(
-        self, path: Path, parts: list[Path], topic: str | None = None, *, masks: bool = True
+        self,
+        path: Path,
+        parts: list[Path],
+        topic: str | None = None,
+        *,
+        masks: bool = True,
+        depth: str = '',
     ) -> None:
         self.name = (
             path.resolve().name if path.is_dir() else Path(path.name.removesuffix(PACKED)).stem
@@ -41,12 +50,17 @@ class BagLog(Log):
         images = self._storage.topics(IMAGE, COMPRESSED)
         with blamed_on(path):
             for video in self._storage.topics(*_VIDEOS):
-                if _is_named(video.name, topic) if topic else not images:
+                if is_named(video.name, topic) if topic else not images:
                     raise video_refused(_codec(next(self._storage.records([video]))))
-            self.topic = _choose_topic(sorted({each.name for each in images}), topic)
-        cameras = [each for each in images if each.name == self.topic]
+            depths = depth_topics(self._storage, images)
+            names = {each.name for each in images if topic or each not in depths}
+            self.topic = _choose_topic(sorted(names or {each.name for each in images}), topic)
+            cameras = [each for each in images if each.name == self.topic]
+            others = [each for each in depths if each not in cameras]
+            self._depth = choose_depth(self._storage, others, cameras[0], depth)
         truths = [each for each in images if masks and each.name == self.topic + TRUTH_SUFFIX]
         self._topics, self.labelled = cameras + truths, bool(truths)
+        self.has_depth = self._depth is not None
         self._length = sum(self._storage.counts[each] for each in cameras)
         if self._length > 1 and self._storage.duration_ns > 1000 * self._length:
             self.rate = round((self._length - 1) * 1e9 / self._storage.duration_ns, 3)
@@ -59,7 +73,7 @@ class BagLog(Log):
         # over, as the node would. The warning waits, in case the whole topic turns out bad.
         faults: list[str] = []
         any_good = False
-        for index, (record, mask) in enumerate(self._pairs()):
+        for index, ((record, mask), depth, _) in enumerate(self._paired()):
             source = f'{self._path}, frame {index} of {self.topic}'
             try:
                 with blamed_on(source):
@@ -76,6 +90,9 @@ class BagLog(Log):
                 truth = _truth(mask.message(), msg, bgr) if mask else None
             origin = Origin(stamp_ns=stamp_ns(msg.header), frame_id=msg.header.frame_id)
             around = self._rig.around(record, msg.header, (bgr.shape[1], bgr.shape[0]))
+            if depth:
+                with blamed_on(f'{self._path}, {depth.topic.name}'):
+                    around |= read_depth(depth, self._rig, record, msg.header)
             yield LogFrame(bgr, truth, f'{index:06}', origin=origin, **around)
         if not any_good:
             raise InputError(faults[0] if faults else f'{self._path} has lost its messages')
@@ -85,15 +102,23 @@ class BagLog(Log):
     def _rig(self) -> Rig:
         return Rig(self._path, self._storage, self.topic)
 
-    def _pairs(self) -> Iterator[tuple[Record, Record | None]]:
-        """Yield each image with the mask just before it, or None."""
+    def _paired(self) -> Iterator[tuple[tuple[Record, Record | None], Record | None, float]]:
+        """Yield each image with the mask just before it, and then its depth. Both may be None."""
+        pairing: Pairing[tuple[Record, Record | None], Record] = Pairing()
         mask = None
-        for record in self._storage.records(self._topics):
-            if record.topic.name == self.topic:
-                yield record, mask
-                mask = None
-            else:
+        for record in self._storage.records([*self._topics, *filter(None, [self._depth])]):
+            if record.topic == self._depth:
+                yield from pairing.add_depth(record.seconds(), record)
+            elif record.topic.name != self.topic:
                 mask = record
+            else:
+                yield from (
+                    pairing.add_frame(record.seconds(), (record, mask))
+                    if self._depth
+                    else [((record, mask), None, 0)]
+                )
+                mask = None
+        yield from pairing.rest()
 
 
 def _choose_topic(topics: list[str], wanted: str | None) -> str:
@@ -103,16 +128,12 @@ def _choose_topic(topics: list[str], wanted: str | None) -> str:
     listed = ', '.join(cameras)
     if wanted:
         for topic in cameras:
-            if _is_named(topic, wanted):
+            if is_named(topic, wanted):
                 return topic
         raise InputError(f'the bag has no image topic {wanted}: give --topic one of {listed}')
     if len(cameras) > 1:
         raise InputError(f'the bag has several image topics: give --topic one of {listed}')
     return cameras[0]
-
-
-def _is_named(topic: str, wanted: str) -> bool:
-    return topic.strip('/') == wanted.strip('/')
 
 
 def _codec(packet: Record) -> str:

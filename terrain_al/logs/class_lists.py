@@ -7,7 +7,7 @@ from pathlib import Path
 
 from terrain_al.classes import CLASSES, UNKNOWN
 from terrain_al.errors import InputError
-from terrain_al.logs.files import blamed_on, list_files
+from terrain_al.logs.files import blamed_on, list_files, read_text
 
 Colour = tuple[int, ...]  # RGB.
 
@@ -77,10 +77,7 @@ def _read(path: Path, meanings: dict[str, int]) -> ClassList:
 
 def _entries(path: Path) -> tuple[list[str], list[Colour]]:
     """Return the names in order, and a colour for each or for none."""
-    try:
-        text = path.read_text(encoding='utf-8-sig')
-    except UnicodeDecodeError:
-        raise InputError('the list is not UTF-8 text: save it as UTF-8') from None
+    text = read_text(path)
     lines = [_key(line) for line in text.strip().splitlines() if not line.lstrip().startswith('#')]
     for pattern in _COLOURED_LINES:
         matches = {line: re.fullmatch(pattern, line) for line in lines if line}

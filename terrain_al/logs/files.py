@@ -9,6 +9,9 @@ from pathlib import Path
 
 from terrain_al.errors import InputError, TerrainError
 from terrain_al.images.memory import is_out_of_memory
+from terrain_al.images.sizes import MAX_PIXELS
+
+_MAX_BYTES = 10 * MAX_PIXELS  # More than four 16-bit channels take, uncompressed.
 
 
 def key_of(path: Path) -> str:
@@ -39,6 +42,21 @@ def by_stem(paths: list[Path]) -> dict[str, Path]:
         if first is not path:
             raise InputError(f'{first} and {path.name} name the same frame: rename or remove one')
     return found
+
+
+def read_image_file(path: Path) -> bytes:
+    """Return a file's bytes, unless they are more than any frame's."""
+    if path.stat().st_size > _MAX_BYTES:
+        raise InputError(f'the file is over {_MAX_BYTES // 10**6} MB: scale the image down')
+    return path.read_bytes()
+
+
+def read_text(path: Path) -> str:
+    """Return a UTF-8 file's text."""
+    try:
+        return path.read_text(encoding='utf-8-sig')
+    except UnicodeError:
+        raise InputError('it is not UTF-8 text: save it as UTF-8') from None
 
 
 def subfolder(folder: Path, *names: str) -> Path | None:

@@ -10,14 +10,13 @@ import numpy as np
 from terrain_al.errors import InputError
 from terrain_al.images.masks import checked_mask, look_swapped
 from terrain_al.images.pictures import decode_picture
-from terrain_al.images.sizes import MAX_PIXELS
 from terrain_al.logs.class_lists import ClassList
-from terrain_al.logs.files import blamed_on, by_stem, key_of, list_files
+from terrain_al.logs.files import blamed_on, by_stem, key_of, list_files, read_image_file
 from terrain_al.logs.log import Log, LogFrame
 from terrain_al.logs.masks import decode_mask
+from terrain_al.logs.sidecars import Sidecars
 
 SUFFIXES = ('.jpg', '.jpeg', '.png', '.bmp', '.ppm', '.pgm', '.tif', '.tiff', '.webp')
-_MAX_BYTES = 10 * MAX_PIXELS  # More than four 16-bit channels take, uncompressed.
 _SAMPLED_MASKS = 20
 
 
@@ -30,10 +29,13 @@ class ImageLog(Log):
         images: list[Path],
         masks: Path | None = None,
         classes: ClassList | None = None,
+        sidecars: Sidecars | None = None,
     ) -> None:
         self.name, self.classes = name, classes
         self._images = by_stem(images)
         self._masks = by_stem(list_files(masks, SUFFIXES)) if masks else {}
+        self._sidecars = sidecars
+        self.has_depth = bool(sidecars and sidecars.depths)
         self.labelled = not self._masks.keys().isdisjoint(self._images)
         if self._masks and not self.labelled:
             raise InputError(
@@ -51,28 +53,23 @@ class ImageLog(Log):
         return len(self._images)
 
     def __iter__(self) -> Iterator[LogFrame]:
-        for path in self._images.values():
+        for index, path in enumerate(self._images.values()):
             with blamed_on(path):
-                image = decode_picture(_read(path), upright=True)
+                image = decode_picture(read_image_file(path), upright=True)
             bgr = image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
-            yield LogFrame(bgr, self._truth(path, bgr), path.stem)
+            around = self._sidecars.around(index, path, bgr.shape) if self._sidecars else {}
+            yield LogFrame(bgr, self._truth(path, bgr), path.stem, **around)
 
     def _some_masks(self) -> Iterator[np.ndarray]:
         paths = [path for key, path in self._masks.items() if key in self._images]
         for path in paths[:: len(paths) // _SAMPLED_MASKS + 1]:
             # A bad file is named when the frames reach it.
             with suppress(InputError), blamed_on(path):
-                yield decode_mask(_read(path))
+                yield decode_mask(read_image_file(path))
 
     def _truth(self, image: Path, bgr: np.ndarray) -> np.ndarray | None:
         path = self._masks.get(key_of(image))
         if path is None:
             return None
         with blamed_on(path):
-            return checked_mask(decode_mask(_read(path), self.classes), bgr)
-
-
-def _read(path: Path) -> bytes:
-    if path.stat().st_size > _MAX_BYTES:
-        raise InputError(f'the file is over {_MAX_BYTES // 10**6} MB: scale the image down')
-    return path.read_bytes()
+            return checked_mask(decode_mask(read_image_file(path), self.classes), bgr)

@@ -3,15 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from terrain_al.frame import Frame
-
-if TYPE_CHECKING:
-    from terrain_al.geometry.lens import Lens
-    from terrain_al.geometry.mount import Mount
 
 CAMERA_FRAME = 'camera'  # The optical frame of what is rendered, converted or replayed.
 
@@ -23,8 +18,6 @@ class LogFrame(Frame):
     truth: np.ndarray | None = None  # uint8 (height, width), of the values in `classes`.
     name: str = ''  # Unique in its log, and fit to be a file's stem.
     _: KW_ONLY
-    lens: 'Lens | None' = None
-    mount: 'Mount | None' = None  # In the robot's base frame, whose origin may be off the ground.
     tilt: tuple[float, float] | None = None  # The base frame's roll and pitch (rad), by an IMU.
 
 
@@ -33,6 +26,7 @@ class Log(ABC):
 
     name: str
     labelled: bool = False  # Some frames have a `truth`; others may still lack it.
+    has_depth: bool = False  # Frames should have `depth` or `points`; some may still lack it.
     rate: float | None = None  # Hz, where the log records it.
 
     @abstractmethod

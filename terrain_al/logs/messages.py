@@ -3,6 +3,7 @@
 Both have message classes of their own, so each passes `make(type, **fields)`, which builds one.
 """
 
+import array
 from collections.abc import Callable
 from typing import Any
 
@@ -10,12 +11,21 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from terrain_al.geometry.lens import Lens
+from terrain_al.images.depth import as_millimetres
 from terrain_al.logs.log import CAMERA_FRAME, LogFrame
 
 IMAGE, COMPRESSED = 'sensor_msgs/msg/Image', 'sensor_msgs/msg/CompressedImage'
 CAMERA_INFO, IMU = 'sensor_msgs/msg/CameraInfo', 'sensor_msgs/msg/Imu'
 ODOMETRY, TF = 'nav_msgs/msg/Odometry', 'tf2_msgs/msg/TFMessage'
-COMPANIONS = {'camera_info': CAMERA_INFO, 'tf': TF, 'odom': ODOMETRY, 'imu': IMU}
+CLOUD = 'sensor_msgs/msg/PointCloud2'
+COMPANIONS = {
+    'camera_info': CAMERA_INFO,
+    'tf': TF,
+    'odom': ODOMETRY,
+    'imu': IMU,
+    'depth': IMAGE,
+    'points': CLOUD,
+}
 BASE_FRAME, ODOM_FRAME = 'base_link', 'odom'
 _ZERO = (0.0, 0.0, 0.0)
 
@@ -27,6 +37,33 @@ def make_header(make: Make, stamp_ns: int, frame_id: str = CAMERA_FRAME) -> Any:
     sec, nanosec = divmod(stamp_ns, 10**9)
     stamp = make('builtin_interfaces/msg/Time', sec=sec, nanosec=nanosec)
     return make('std_msgs/msg/Header', stamp=stamp, frame_id=frame_id)
+
+
+def make_image(make: Make, pixels: np.ndarray, header: Any) -> Any:
+    """Return an unpadded bgr8, mono8 or 16UC1 image."""
+    height, width = pixels.shape[:2]
+    encoding = 'bgr8' if pixels.ndim == 3 else 'mono8' if pixels.itemsize == 1 else '16UC1'
+    shape = {'height': height, 'width': width, 'step': pixels.nbytes // height}
+    return make(
+        IMAGE, header=header, encoding=encoding, is_bigendian=0, data=_bytes(pixels), **shape
+    )
+
+
+def make_cloud(make: Make, points: np.ndarray, header: Any) -> Any:
+    """Return (n, 3) float32 points as a PointCloud2."""
+    fields = [
+        make('sensor_msgs/msg/PointField', name=name, offset=4 * axis, datatype=7, count=1)
+        for axis, name in enumerate('xyz')
+    ]
+    shape = {'height': 1, 'width': len(points), 'point_step': 12, 'row_step': points.nbytes}
+    flags = {'is_bigendian': False, 'is_dense': bool(np.isfinite(points).all())}
+    return make(CLOUD, header=header, fields=fields, data=_bytes(points), **shape, **flags)
+
+
+def _bytes(values: np.ndarray) -> array.array:
+    data = array.array('B')  # Of any other type, rclpy would check every byte in Python.
+    data.frombytes(np.ascontiguousarray(values).reshape(-1).view(np.uint8).data)
+    return data
 
 
 def make_camera_info(make: Make, lens: Lens, header: Any) -> Any:
@@ -54,7 +91,12 @@ def make_companions(make: Make, frame: LogFrame, stamp_ns: int, *, tf: bool = Tr
     in_odom, in_base = (make_header(make, stamp_ns, name) for name in (ODOM_FRAME, BASE_FRAME))
     messages, links = {}, []
     if frame.lens:
-        messages['camera_info'] = make_camera_info(make, frame.lens, make_header(make, stamp_ns))
+        in_camera = make_header(make, stamp_ns)
+        messages['camera_info'] = make_camera_info(make, frame.lens, in_camera)
+        if frame.depth is not None:
+            messages['depth'] = make_image(make, as_millimetres(frame.depth), in_camera)
+        if frame.points is not None:
+            messages['points'] = make_cloud(make, frame.points, in_camera)
     if frame.mount:
         mount, axes = frame.mount, frame.mount.rotation
         if frame.lens and frame.lens.rectification:

@@ -10,6 +10,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
+
 from terrain_al.errors import InputError
 from terrain_al.geometry.lens import Lens
 from terrain_al.geometry.mount import Mount
@@ -73,6 +75,24 @@ class Rig:
                 self._warn(f'frames come without a {name}', error)
         return found
 
+    def seen(
+        self, points: np.ndarray, cloud: Record, of_cloud: Any, image: Record, of_image: Any
+    ) -> np.ndarray:
+        """Return a cloud's points in an image's optical frame, given their records and headers."""
+        if of_cloud.frame_id.lstrip('/') == of_image.frame_id.lstrip('/'):
+            return points
+        then, now = _when(cloud, of_cloud), _when(image, of_image)
+        lidar, camera = self._mount(then, of_cloud.frame_id), self._mount(now, of_image.frame_id)
+        if not self._tree:
+            raise InputError('the points cannot be placed: record /tf and /tf_static too')
+        if not (lidar and camera):  # TF has not begun yet.
+            return points[:0]
+        points = lidar.placed(points)
+        with contextlib.suppress(InputError):
+            if (before := self._pose(then)) and (after := self._pose(now)):
+                points = after.towards(before).carry(points)
+        return camera.seen(points)
+
     def _choose_odometry(self, topics: list[Topic]) -> Topic | None:
         """Prefer the camera's own robot, and then the usual names, the fused estimate first."""
 
@@ -127,9 +147,7 @@ class Rig:
         place = self._tree.find(self._base, frame, when) if self._tree else None
         if place is None:
             return None
-        at = SimpleNamespace(**dict(zip('xyz', place.position.tolist(), strict=True)))
-        turn = SimpleNamespace(**dict(zip('xyzw', place.rotation.as_quat().tolist(), strict=True)))
-        return Mount.from_transform(SimpleNamespace(translation=at, rotation=turn))
+        return Mount.from_matrix(place.rotation.as_matrix(), *place.position.tolist())
 
     def _pose(self, when: When) -> Pose | None:
         place = self._odometry.at(when) if self._odometry else None

@@ -6,8 +6,8 @@ import shutil
 import tempfile
 import weakref
 from collections import Counter
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Generator, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,6 +47,12 @@ class Record(NamedTuple):
     data: bytes
     ros1: bool
 
+    def seconds(self) -> float:
+        """Return the stamp in its header, or the time of recording if it has none."""
+        with suppress(InputError):
+            return (stamp_ns(self.message().header) or self.time_ns) / 1e9
+        return self.time_ns / 1e9
+
     def message(self) -> Any:
         """Return the message, or raise an InputError."""
         types = typestore(ros1=self.ros1)
@@ -81,7 +87,7 @@ class Storage:
         """Return the topics of those types, by name."""
         return sorted(topic for topic in self.counts if topic.kind in kinds)
 
-    def records(self, topics: Collection[Topic]) -> Iterator[Record]:
+    def records(self, topics: Collection[Topic]) -> Generator[Record, None, None]:
         """Yield the messages on those topics."""
         for part in self._parts if topics else ():
             with _opened(*part) as bag:

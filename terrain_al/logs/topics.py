@@ -11,3 +11,8 @@ def info_topic_of(image_topic: str) -> str:
 def is_rectified(image_topic: str) -> bool:
     """Tell whether the topic is named as image_proc and most drivers name rectified images."""
     return bool(re.search(r'(^|[/_])rect(ified)?([/_]|$)', image_topic))
+
+
+def is_named(topic: str, wanted: str) -> bool:
+    """Tell whether a user means that topic, with or without its slashes."""
+    return topic.strip('/') == wanted.strip('/')

@@ -1,5 +1,6 @@
 """Frames to a rosbag2."""
 
+import array
 import sqlite3
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,7 +12,7 @@ from terrain_al.logs import storage
 from terrain_al.logs.bags import TRUTH_SUFFIX
 from terrain_al.logs.files import plain_alias
 from terrain_al.logs.log import LogFrame
-from terrain_al.logs.messages import IMAGE, make_companions, make_header
+from terrain_al.logs.messages import make_companions, make_header, make_image
 from terrain_al.logs.topics import info_topic_of
 
 TOPIC = '/camera/image_raw'
@@ -46,9 +47,10 @@ def write_bag(frames: Iterable[LogFrame], folder: Path, rate: float, *, even: bo
                 for name, message in make_companions(_make, frame, stamp_ns).items():
                     topic = info_topic_of(TOPIC) if name == 'camera_info' else f'/{name}'
                     write(topic, message, time_ns - 1)
+                header = make_header(_make, stamp_ns)
                 if frame.truth is not None:
-                    write(TOPIC + TRUTH_SUFFIX, _image(frame.truth, 'mono8', stamp_ns), time_ns - 1)
-                write(TOPIC, _image(frame.bgr, 'bgr8', stamp_ns), time_ns)
+                    write(TOPIC + TRUTH_SUFFIX, make_image(_make, frame.truth, header), time_ns - 1)
+                write(TOPIC, make_image(_make, frame.bgr, header), time_ns)
                 count += 1
     except sqlite3.Error as error:
         raise OSError(str(error)) from error
@@ -72,22 +74,9 @@ def _timed(
         yield time_ns, frame
 
 
-def _image(pixels: np.ndarray, encoding: str, stamp_ns: int) -> Any:
-    height, width = pixels.shape[:2]
-    return _make(
-        IMAGE,
-        header=make_header(_make, stamp_ns),
-        height=height,
-        width=width,
-        encoding=encoding,
-        is_bigendian=0,
-        step=pixels.size // height,
-        data=pixels.ravel(),
-    )
-
-
 def _make(kind: str, **fields: Any) -> Any:
     for name, value in fields.items():
-        if isinstance(value, list) and isinstance(value[0], float):
-            fields[name] = np.array(value)  # rosbags takes numbers only as arrays.
+        numbers = isinstance(value, list) and isinstance(value[0], float)
+        if numbers or isinstance(value, array.array):
+            fields[name] = np.asarray(value)  # rosbags takes numbers only as NumPy's arrays.
     return storage.typestore(ros1=False).types[kind](**fields)

@@ -34,6 +34,17 @@ class Segmentation:
     mask: np.ndarray
     score: np.ndarray | None = None
     fault: str = ''
+    unguarded: np.ndarray | None = None  # If depth has guarded the mask, what it was before.
+
+    @classmethod
+    def unknown(cls, frame: Frame, fault: str) -> 'Segmentation':
+        """Return a frame's mask when nothing can be said of it."""
+        return cls(np.zeros(frame.bgr.shape[:2], np.uint8), fault=fault)
+
+    @property
+    def looks(self) -> np.ndarray:
+        """The mask by appearance alone."""
+        return self.mask if self.unguarded is None else self.unguarded
 
     @functools.cached_property
     def confidence(self) -> np.ndarray:
@@ -64,7 +75,7 @@ class Model:
         height, width = frame.bgr.shape[:2]
         fault = self.fault(frame)
         if fault or not self.ready:
-            return Segmentation(np.zeros((height, width), np.uint8), fault=fault)
+            return Segmentation.unknown(frame, fault)
         score, known = self._score(frame)
         if score.shape != (height, width):
             score = cv2.resize(score, (width, height))
@@ -76,7 +87,11 @@ class Model:
             mask &= resize_mask(known, mask.shape)
         if self.body:
             mask *= ~body_mask(self.body, (height, width))
-        return Segmentation(mask, score)
+        if not frame.relief:
+            return Segmentation(mask, score)
+        barred = frame.relief.guard(mask)
+        guarded = cv2.max(mask, barred & OBSTACLE)
+        return Segmentation(guarded, cv2.subtract(score, barred), unguarded=mask)
 
     def decide(self, descriptors: np.ndarray) -> np.ndarray:
         """Return the decision value of each of (n, d) windows, positive for ground."""

@@ -13,7 +13,7 @@ from terrain_al.geometry.beams import CONTACT
 from terrain_al.nav2.document import Document
 from terrain_al.nav2.settings import Nav2Settings
 
-_LAYER, _SOURCE = 'terrain_layer', 'terrain'
+_LAYER, _VOXELS, _SOURCE = 'terrain_layer', 'terrain_voxel_layer', 'terrain'
 _DEFAULT_LAYERS = {
     'static_layer': 'nav2_costmap_2d::StaticLayer',
     'obstacle_layer': 'nav2_costmap_2d::ObstacleLayer',
@@ -45,6 +45,8 @@ def merge(document: Document, settings: Nav2Settings, blind: float) -> Outcome:
         _halt_on_silence(document, prefix)
     for costmap, timeout in (local, silence if humble else silence + 0.2), (wide, 0.0):
         _add_layer(costmap, settings, blind, timeout)
+    if settings.depth:
+        _add_voxels(local, settings)
     found = document.find('collision_monitor')
     monitor = (
         found[1] if found else document.add(f'{prefix}collision_monitor', _monitor(local, humble))
@@ -115,6 +117,23 @@ def _add_layer(costmap: dict, settings: Nav2Settings, blind: float, timeout: flo
     }
 
 
+def _add_voxels(costmap: dict, settings: Nav2Settings) -> None:
+    """Mark all of each thing that depth shows, and not only the side that ends the scan."""
+    flat = costmap[_LAYER]
+    costmap['plugins'].insert(costmap['plugins'].index(_LAYER) + 1, _VOXELS)
+    cloud = {'topic': f'{settings.node}/cloud', 'data_type': 'PointCloud2'}
+    costmap[_VOXELS] = flat | {
+        'plugin': 'nav2_costmap_2d::VoxelLayer',
+        # The node has left out what the robot passes under. One tall voxel lets the scan clear.
+        'origin_z': _ANY_HEIGHT['min_obstacle_height'],
+        'z_resolution': 2 * _ANY_HEIGHT['max_obstacle_height'],
+        'z_voxels': 1,
+        'unknown_threshold': 0,
+        'mark_threshold': 0,
+        'ends': flat['ends'] | cloud | {'expected_update_rate': 0.0},
+    }
+
+
 def _monitor(costmap: dict, humble: bool) -> dict:
     return {
         'base_frame_id': costmap.get('robot_base_frame', 'base_link'),
@@ -167,7 +186,7 @@ def _names(parameters: dict, key: str, default: list[str]) -> list[str]:
     names = parameters.get(key, default)
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise InputError(f'{key} must be a list of names, not {names!r:.60}')
-    ours = {_SOURCE, _LAYER, 'terrain_blind', 'terrain_approach', 'terrain_stop'}
+    ours = {_SOURCE, _LAYER, _VOXELS, 'terrain_blind', 'terrain_approach', 'terrain_stop'}
     for name in ours.intersection(names):
         parameters.pop(name, None)
     return [name for name in names if name not in ours]

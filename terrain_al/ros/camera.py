@@ -4,7 +4,7 @@ import collections
 import itertools
 import time
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
@@ -20,34 +20,35 @@ FrameMessage: TypeAlias = Image | CompressedImage
 _SEARCH_PERIOD = 0.2
 
 
-def to_frame(message: FrameMessage) -> Frame:
+def to_frame(message: FrameMessage, **known: Any) -> Frame:
     """Return a camera's message as a frame."""
     bgr = decode_image(message) if isinstance(message, Image) else decode_compressed(message)
     header = message.header
-    return Frame(bgr, origin=Origin(stamp_ns=stamp_ns(header), frame_id=header.frame_id))
+    return Frame(bgr, origin=Origin(stamp_ns=stamp_ns(header), frame_id=header.frame_id), **known)
+
+
+def is_remapped(node: Node, topic: str) -> bool:
+    """Tell whether the user has given one of the node's topics another name."""
+    return node.resolve_topic_name(topic) != node.resolve_topic_name(topic, only_expand=True)
 
 
 def info_topic(node: Node) -> str:
     """Return the sibling of the remapped image topic, unless `camera_info` is itself remapped."""
-    remapped = node.resolve_topic_name('camera_info')
-    if remapped != node.resolve_topic_name('camera_info', only_expand=True):
-        return remapped
+    if is_remapped(node, 'camera_info'):
+        return node.resolve_topic_name('camera_info')
     return info_topic_of(node.resolve_topic_name('image'))
 
 
-class CameraInput:
-    """A subscription that holds only the newest frame and is as reliable as the camera.
+class Input:
+    """A subscription that holds only the newest message and is as reliable as its sensor.
 
     A reliable reader gets nothing from a best-effort camera, and a best-effort reader loses most
     large frames from a reliable one, so no fixed choice works.
     """
 
-    def __init__(self, node: Node, transport: str, receive: Callable[[FrameMessage], None]) -> None:
-        self._node, self._receive = node, receive
-        self._type = Image if transport == 'raw' else CompressedImage
-        self.topic = node.resolve_topic_name('image')
-        if transport == 'compressed':
-            self.topic = self.topic.removesuffix('/compressed') + '/compressed'
+    def __init__(self, node: Node, kind: type, topic: str, receive: Callable[[Any], None]) -> None:
+        self._node, self._type, self._receive = node, kind, receive
+        self._name, self.topic = topic, node.resolve_topic_name(topic)
         self._subscribe(ReliabilityPolicy.RELIABLE)
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._search = node.create_timer(_SEARCH_PERIOD, self._follow, clock=steady)
@@ -61,16 +62,14 @@ class CameraInput:
             self._search.reset()
 
     def why_silent(self) -> str:
-        """Return the likeliest reason that no frames arrive, with the way out."""
+        """Return the likeliest reason that nothing arrives, with the way out."""
         types = {info.topic_type for info in self._node.get_publishers_info_by_topic(self.topic)}
         wanted = f'sensor_msgs/msg/{self._type.__name__}'
         if wanted in types:
-            return 'it has a publisher, so check the camera and the link'
+            return 'it has a publisher, so check the sensor and the link'
         if types:
-            return f'it carries {min(types)}, not {wanted}: check image and image_transport'
-        if self._node.count_publishers(f'{self.topic}/compressed'):
-            return 'only its /compressed topic is published: set image_transport:=compressed'
-        return "nothing publishes it: start the camera, or set image to the camera's topic"
+            return f'it carries {min(types)}, not {wanted}: check {self._name}'
+        return f'nothing publishes it: start the sensor, or set {self._name} to its topic'
 
     def destroy(self) -> None:
         self._node.destroy_timer(self._search)
@@ -90,6 +89,25 @@ class CameraInput:
             self._node.destroy_subscription(self._subscription)
             self._subscribe(wanted)
             self._node.get_logger().info(f'Following {self.topic} as {wanted.name.lower()}')
+
+
+class CameraInput(Input):
+    """The input of frames, raw or compressed."""
+
+    def __init__(self, node: Node, transport: str, receive: Callable[[FrameMessage], None]) -> None:
+        topic = node.resolve_topic_name('image')
+        if transport == 'compressed':
+            topic = topic.removesuffix('/compressed') + '/compressed'
+        super().__init__(node, Image if transport == 'raw' else CompressedImage, topic, receive)
+        self._name = 'image'
+
+    def why_silent(self) -> str:
+        reason = super().why_silent()
+        if reason.startswith('it carries'):
+            return f'{reason} and image_transport'
+        if reason.startswith('nothing') and self._node.count_publishers(f'{self.topic}/compressed'):
+            return 'only its /compressed topic is published: set image_transport:=compressed'
+        return reason
 
 
 class FrameMeter:

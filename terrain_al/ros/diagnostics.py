@@ -1,13 +1,13 @@
-"""The node's state as diagnostics: one status each for the camera, learning and the scan."""
+"""The node's state as diagnostics: one status each for the camera, depth, learning and the scan."""
 
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
 from terrain_al.errors import InputError
-from terrain_al.ros.camera import CameraInput
 from terrain_al.ros.complaints import one_line
-from terrain_al.ros.pipeline import Pipeline
+from terrain_al.ros.eye import Eye
+from terrain_al.ros.navigation.motion import Motion
 from terrain_al.session.session import OUTDATED
 from terrain_al.session.worker import Snapshot
 
@@ -23,17 +23,18 @@ def status(name: str, level: bytes, message: str, **values: Any) -> DiagnosticSt
     return DiagnosticStatus(name=name, level=level, message=message, values=pairs)
 
 
-def camera_status(camera: CameraInput, pipeline: Pipeline, *, silent: bool) -> DiagnosticStatus:
+def camera_status(eye: Eye) -> DiagnosticStatus:
     """Return whether frames arrive and can be trusted, and how fast they are masked."""
-    meter = pipeline.meter
-    if silent:
+    meter, camera = eye.meter, eye.camera
+    assert camera
+    if eye.silent:
         level, message = ERROR, f'no frames on {camera.topic}: {camera.why_silent()}'
-    elif pipeline.refusal:
-        level, message = ERROR, f'frames are refused: {pipeline.refusal}'
-    elif pipeline.liveness.fault:
-        level, message = ERROR, pipeline.liveness.fault
-    elif pipeline.fault:
-        level, message = WARN, f'the mask is all unknown: {pipeline.fault}'
+    elif eye.refusal:
+        level, message = ERROR, f'frames are refused: {eye.refusal}'
+    elif eye.liveness.fault:
+        level, message = ERROR, eye.liveness.fault
+    elif eye.fault and not eye.depth_fault:
+        level, message = WARN, f'the mask is all unknown: {eye.fault}'
     elif not meter.count:
         level, message = WARN, f'waiting for the first frame on {camera.topic}'
     else:
@@ -51,6 +52,23 @@ def camera_status(camera: CameraInput, pipeline: Pipeline, *, silent: bool) -> D
         dropped=meter.dropped,
         refused=meter.refused,
     )
+
+
+def depth_statuses(eye: Eye) -> list[DiagnosticStatus]:
+    """Return whether depth guards the mask, once it counts."""
+    if not (eye.depth and eye.depth.topic):
+        return []
+    if eye.depth_fault:
+        level, message = ERROR, eye.depth_fault
+    elif eye.shaper.objection:
+        level, message = WARN, eye.shaper.objection
+    elif eye.silent or not eye.meter.count:
+        level, message = WARN, 'waiting for frames'
+    else:
+        level, message = OK, 'it guards the mask'
+    found = eye.shaper.found
+    mount = {part: f'{getattr(found, part):.3f}' for part in ('height', 'pitch', 'roll') if found}
+    return [status('depth', level, message, topic=eye.depth.topic, **mount)]
 
 
 def learning_status(snapshot: Snapshot, session_path: object) -> DiagnosticStatus:
@@ -74,6 +92,7 @@ def learning_status(snapshot: Snapshot, session_path: object) -> DiagnosticStatu
         level,
         f'frozen; {message}' if state.frozen else message,
         **state.labels,
+        robot_labels=state.own,
         open_questions=len(snapshot.queries),
         pool=state.pool,
         ready=state.ready,
@@ -85,21 +104,19 @@ def learning_status(snapshot: Snapshot, session_path: object) -> DiagnosticStatu
     )
 
 
-def scan_status(pipeline: Pipeline, *, silent: bool) -> DiagnosticStatus:
+def scan_status(eye: Eye, motion: Motion) -> DiagnosticStatus:
     """Return what the scan lacks, or why it stops the robot."""
-    if silent or pipeline.refusal:
-        missing = 'the camera is silent' if silent else 'frames are refused'
+    if eye.silent or eye.refusal:
+        missing = 'the camera is silent' if eye.silent else 'frames are refused'
         return status('scan', WARN, f'no scan: {missing}')
-    error = pipeline.navigation.error
+    error = eye.scanning.error
     if isinstance(error, InputError):
-        return status('scan', WARN, f'no scan: {error}')
+        return status('scan', ERROR if eye.depth_fault else WARN, f'no scan: {error}')
     if error:
         return status('scan', ERROR, f'no scan: making it has failed: {one_line(error)}')
-    remarks = '; '.join(
-        filter(None, [pipeline.liveness.remark, *pipeline.motion.problems.values()])
-    )
-    if fault := pipeline.liveness.fault or pipeline.fault:
+    remarks = '; '.join(filter(None, [eye.liveness.remark, *motion.problems.values()]))
+    if fault := eye.liveness.fault or eye.fault:
         level, message = WARN, f'stopping the robot: {fault}'
     else:
         level, message = (WARN, f'running, but {remarks}') if remarks else (OK, 'running')
-    return status('scan', level, message, **pipeline.motion.used)
+    return status('scan', level, message, **motion.used)

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from builtin_interfaces.msg import Duration
 from geometry_msgs.msg import Point
+from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import ImageMarker
@@ -14,7 +15,7 @@ from visualization_msgs.msg import ImageMarker
 from terrain_al.frame import Origin
 from terrain_al.geometry.lens import Lens
 from terrain_al.images.windows import Box
-from terrain_al.logs.messages import make_camera_info, make_header
+from terrain_al.logs.messages import make_camera_info, make_header, make_image
 from terrain_al.session.records import Query
 
 _JPEG_QUALITY = 80
@@ -37,6 +38,11 @@ def stamp_ns(header: Header) -> int:
     return header.stamp.sec * 1_000_000_000 + header.stamp.nanosec
 
 
+def seconds_of(header: Header, node: Node) -> float:
+    """Return a header's stamp in seconds, or the node's time if the driver does not stamp."""
+    return (stamp_ns(header) or node.get_clock().now().nanoseconds) / 1e9
+
+
 def to_header(origin: Origin) -> Header:
     """Return the header of the message that a frame came in."""
     return make_header(make_message, origin.stamp_ns or 0, origin.frame_id)
@@ -44,17 +50,7 @@ def to_header(origin: Origin) -> Header:
 
 def to_image(pixels: np.ndarray, header: Header) -> Image:
     """Return an unpadded mono8 or bgr8 image."""
-    height, width = pixels.shape[:2]
-    message = Image(
-        header=header,
-        height=height,
-        width=width,
-        encoding='mono8' if pixels.ndim == 2 else 'bgr8',
-        step=pixels.size // height,
-    )
-    # Assigning to `data` would check every byte in Python.
-    message.data.frombytes(np.ascontiguousarray(pixels).data.cast('B'))
-    return message
+    return make_image(make_message, pixels, header)
 
 
 def to_jpeg(pixels: np.ndarray, header: Header) -> CompressedImage:

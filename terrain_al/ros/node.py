@@ -14,7 +14,6 @@ from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackRet
 from terrain_al.console.settings import ConsoleSettings
 from terrain_al.errors import TerrainError
 from terrain_al.ros import diagnostics, qos
-from terrain_al.ros.camera import CameraInput
 from terrain_al.ros.complaints import one_line
 from terrain_al.ros.log_handler import NodeLogHandler
 from terrain_al.ros.navigation.settings import NavigationSettings
@@ -42,7 +41,7 @@ class TerrainNode(LifecycleNode):
         self._settings = self._read_parameters()
         self._session_path = self._find_session()
         self._pipeline: Pipeline | None = None
-        self._camera: CameraInput | None = None
+        self._active = False
         self._failure = ''
         self._logged: dict[str, str] = {}
         self._diagnostics = self.create_publisher(DiagnosticArray, '/diagnostics', qos.DIAGNOSTICS)
@@ -72,12 +71,9 @@ class TerrainNode(LifecycleNode):
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         assert self._pipeline
-        transport = self._settings.node.image_transport
-        self._camera = CameraInput(self, transport, self._pipeline.receive)
-        self._pipeline.meter.restart()
-        self._pipeline.questions.active = True
+        self._pipeline.eye.open()
+        self._active = self._pipeline.questions.active = True
         self._calls.worker = self._pipeline.worker
-        self.get_logger().info(f'Reading frames from {self._camera.topic}')
         return super().on_activate(state)
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
@@ -115,7 +111,7 @@ class TerrainNode(LifecycleNode):
         if self._pipeline and body is not None:
             self._pipeline.worker.submit(lambda session: session.set_body(body)).result()
         if self._pipeline and changes:
-            self._pipeline.navigation.configure(navigation)
+            self._pipeline.configure(navigation)
         self._settings = dataclasses.replace(settings, navigation=navigation, learning=learning)
 
     def _find_session(self) -> Path:
@@ -137,11 +133,10 @@ class TerrainNode(LifecycleNode):
         service.callback = guarded
 
     def _stop_camera(self) -> None:
-        if self._pipeline and self._camera:
-            self._pipeline.questions.active = False
+        if self._pipeline and self._active:
+            self._active = self._pipeline.questions.active = False
             self._calls.worker = None
-            self._camera.destroy()
-            self._camera = None
+            self._pipeline.eye.close()
 
     def _release(self) -> None:
         self._stop_camera()
@@ -150,8 +145,8 @@ class TerrainNode(LifecycleNode):
             self._pipeline = None
 
     def _tick(self) -> None:
-        if self._pipeline and self._camera:
-            statuses = self._watch(self._pipeline, self._camera)
+        if self._pipeline and self._active:
+            statuses = self._watch(self._pipeline)
         elif self._failure:
             statuses = [diagnostics.status('lifecycle', diagnostics.ERROR, self._failure)]
         else:
@@ -164,20 +159,21 @@ class TerrainNode(LifecycleNode):
         array.header.stamp = self.get_clock().now().to_msg()
         self._diagnostics.publish(array)
 
-    def _watch(self, pipeline: Pipeline, camera: CameraInput) -> list[DiagnosticStatus]:
-        pipeline.meter.update()
+    def _watch(self, pipeline: Pipeline) -> list[DiagnosticStatus]:
+        eye = pipeline.eye
+        eye.check()
         pipeline.questions.repeat()
-        camera.check(flowing=pipeline.meter.rate > 0)
-        silent = pipeline.meter.age > self._settings.node.frame_timeout
-        seeing = diagnostics.camera_status(camera, pipeline, silent=silent)
+        seeing = diagnostics.camera_status(eye)
         learning = diagnostics.learning_status(pipeline.worker.snapshot, self._session_path)
-        if silent or not pipeline.refusal:  # A refusal is logged as it happens.
+        if eye.silent or not eye.refusal:  # A refusal is logged as it happens.
             self._log_change(seeing)
-        self._log_change(learning)
-        scan = diagnostics.scan_status(pipeline, silent=silent)
-        if scan.level == diagnostics.ERROR:
+        depth = diagnostics.depth_statuses(eye)
+        for status in *depth, learning:
+            self._log_change(status)
+        scan = diagnostics.scan_status(eye, pipeline.navigation.motion)
+        if scan.level == diagnostics.ERROR and not eye.depth_fault:
             self._log_change(scan)
-        return [seeing, learning, scan]
+        return [seeing, *depth, learning, scan]
 
     def _log_change(self, status: DiagnosticStatus) -> None:
         if self._logged.get(status.name) != status.message:

@@ -1,4 +1,4 @@
-"""`~/undo`, `~/redo`, `~/reset` and `~/freeze`.
+"""`~/undo`, `~/redo`, `~/reset`, `~/drop_robot_labels` and `~/freeze`.
 
 They last as long as the node, so that a call in flight gets its reply whatever the lifecycle does.
 """
@@ -29,6 +29,7 @@ class Services:
             (Trigger, 'undo', _undo),
             (Trigger, 'redo', _redo),
             (Trigger, 'reset', _reset),
+            (Trigger, 'drop_robot_labels', _drop_own),
             (SetBool, 'freeze', _freeze),
         ):
             node.create_service(kind, f'~/{name}', self._served(name, call), callback_group=group)
@@ -62,6 +63,10 @@ def _redo(session: Session, _: Trigger.Request) -> str:
 def _reset(session: Session, _: Trigger.Request) -> str:
     session.reset()
     return 'set the labels aside; undo brings them back'
+
+
+def _drop_own(session: Session, _: Trigger.Request) -> str:
+    return f"dropped {session.drop_own_labels()} labels of the robot's"
 
 
 def _freeze(session: Session, request: SetBool.Request) -> str:

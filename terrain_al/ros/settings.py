@@ -3,6 +3,7 @@
 import dataclasses
 
 from terrain_al.console.settings import ConsoleSettings
+from terrain_al.geometry.robot import Robot
 from terrain_al.ros.navigation.settings import MOUNT_PARTS, NavigationSettings
 from terrain_al.session.config import PRESETS, Config
 from terrain_al.settings import Settings, setting
@@ -22,6 +23,10 @@ class NodeSettings(Settings):
     image_transport: str = setting(
         'raw', 'Read the image topic, or its /compressed topic', choices=('raw', 'compressed')
     )
+    depth_required: bool = setting(
+        False, 'Give no mask or scan until depth comes; the arguments depth and points set this'
+    )
+    self_teach: bool = setting(False, 'The robot labels for itself, from depth and where it drove')
     frame_timeout: float = setting(
         2.0, 'Seconds without a frame before the camera is reported silent', 0.1, 600.0
     )
@@ -32,4 +37,10 @@ class NodeSettings(Settings):
 
 NODE_SETTINGS = (NodeSettings, Config, NavigationSettings, ConsoleSettings)
 # The fields that `ros2 param set` may change while the node runs.
-LIVE = ('body', 'ground_z', 'range_max', 'robot_radius', *(f'camera_{p}' for p in MOUNT_PARTS))
+LIVE = (
+    'body',
+    'ground_z',
+    'range_max',
+    *(f'robot_{name}' for name in Robot.declared()),
+    *(f'camera_{part}' for part in MOUNT_PARTS),
+)

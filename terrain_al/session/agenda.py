@@ -72,7 +72,8 @@ class Agenda:
         if state == self._updated or not len(self._pool):
             return
         rules, pool, training = self._recipe.progress, self._pool.arrays(), self._learner.training
-        waiting, allowed = self._learner.examples(list(self._open)), self._pool.unasked()
+        waiting = self._learner.examples(list(self._open))
+        allowed = self._pool.unasked() & ~self._pool.left_to_the_robot()
         count = self._config.batch_size - len(self._open)
         if urgent := rules.on_new_terrain(pool, training):
             new = allowed & rules.is_new(pool.summaries, training)[:, None]
@@ -80,9 +81,8 @@ class Agenda:
                 allowed = new
                 # Open questions are never withdrawn, so new terrain may get one over the number.
                 count = max(count, int(not rules.is_new(waiting.summaries, training).any()))
-        if count > 0:
-            now = self._situation(waiting)
-            self._ask(self._recipe.asking.pick(count, pool, allowed.ravel(), now).tolist())
+        if count > 0 and allowed.any():
+            self._ask(self.pick(count, allowed.ravel()))
         # Frames alone do not reorder the list: the operator may be looking at its first question.
         if count > 0 or self._updated is None or self._updated[0] != state[0]:
             queries, waiting = self.queries, self._learner.examples(list(self._open))
@@ -92,6 +92,11 @@ class Agenda:
                 order = order[np.argsort(known, kind='stable')]
             self._open = {queries[index].id: queries[index] for index in order}
         self._updated = state
+
+    def pick(self, count: int, allowed: np.ndarray) -> list[int]:
+        """Return the most informative of the allowed rows of the pool."""
+        now = self._situation(self._learner.examples(list(self._open)))
+        return self._recipe.asking.pick(count, self._pool.arrays(), allowed, now).tolist()
 
     def _ask(self, rows: list[int]) -> None:
         windows = [self._pool.window(row) for row in rows]

@@ -37,7 +37,7 @@ class Learner:
     def training(self) -> Training:
         """What the present labels give."""
         if self._trained is None or self._trained[0] != self._store.revision:
-            answers = dict(sorted(self._store.answers.items()))
+            answers = self._store.all_answers()
             training = Training.of(answers, self.examples(list(answers)), self._fit)
             self._trained = self._store.revision, training
         return self._trained[1]
@@ -50,7 +50,7 @@ class Learner:
         """Return a digest of all that the model depends on. It is the same on every computer."""
         labels = [
             (self._store.windows[id_], answer.value, answer.source.value)
-            for id_, answer in sorted(self._store.answers.items())
+            for id_, answer in self._store.all_answers().items()
         ]
         settings = [self._config.comparable(name) for name in MODEL_SETTINGS]
         parts = self._describer.version, self._recipe.trainer, settings, labels
@@ -74,7 +74,9 @@ class Learner:
         """Leave the examples computed so far in the file, so that the next start is quick."""
         if unsaved := self._unsaved:
             self._unsaved = []
-            rows = ((id_, self._examples[id_]) for id_ in unsaved)
+            windows = self._store.windows  # The robot's own labels come and go.
+            self._examples = {id_: row for id_, row in self._examples.items() if id_ in windows}
+            rows = ((id_, self._examples[id_]) for id_ in unsaved if id_ in windows)
             self._store.cache_examples(self._describer.version, rows)
 
     def _fit(self, labels: Labels) -> tuple[Model, np.ndarray]:

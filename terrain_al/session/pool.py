@@ -40,6 +40,12 @@ class PooledView:
     sample: tuple[np.ndarray, ...]  # Its part of the PoolArrays.
     unasked: np.ndarray
     arrival: int
+    cells: np.ndarray  # Which of the describer's cells each window is.
+    # For each window, the robot's answer as an index into OWN_ANSWERS, and whether one may come.
+    own: np.ndarray = dataclasses.field(default_factory=lambda: np.zeros(WINDOWS_PER_VIEW, 'u1'))
+    awaited: np.ndarray = dataclasses.field(
+        default_factory=lambda: np.zeros(WINDOWS_PER_VIEW, bool)
+    )
 
 
 class Pool:
@@ -54,21 +60,21 @@ class Pool:
     def __len__(self) -> int:
         return sum(int(np.count_nonzero(view.unasked)) for view in self._views)
 
-    def add(self, frame: Frame, number: int, tag: Any) -> None:
-        """Draw windows from a frame, unless it repeats a view, as when the robot is parked."""
+    def add(self, frame: Frame, number: int, tag: Any) -> PooledView | None:
+        """Draw windows from a frame and return its view, unless it repeats one, as when parked."""
         thumbnail = resize(frame.bgr, *_THUMBNAIL)
         if any(
             cv2.norm(thumbnail, view.thumbnail, cv2.NORM_INF) <= self._repeat and view.unasked.any()
             for view in reversed(self._views)
         ):
-            return
+            return None
         shot = Shot.of(frame)
         boxes = self._describer.boxes(shot.shape)
         free = self._off_the_body(shot, boxes)
         for box in self._store.windows_of(shot.key):
             free &= (boxes != box).any(1)
         if not free.any():
-            return
+            return None
         rng = np.random.default_rng([self._config.seed, number])
         # A small frame repeats its cells, so that all views stack; a repeat is never asked.
         cells = np.resize(rng.permutation(np.flatnonzero(free)), WINDOWS_PER_VIEW)
@@ -77,11 +83,13 @@ class Pool:
         sample = grid.descriptors[cells], self._describer.contrast(grid)[cells], grid.summary[None]
         self.revision, self._arrays = self.revision + 1, None
         self._views = [view for view in self._views if view.unasked.any()]
-        self._views.append(
-            PooledView(shot, number, tag, thumbnail, boxes[cells], sample, unasked, self.revision)
+        view = PooledView(
+            shot, number, tag, thumbnail, boxes[cells], sample, unasked, self.revision, cells
         )
+        self._views.append(view)
         if len(self._views) > self._config.pool_size // WINDOWS_PER_VIEW:
             self._thin()
+        return view
 
     def configure(self, config: Config) -> None:
         """Follow these settings from now on, and withdraw the windows that their body covers."""
@@ -99,6 +107,14 @@ class Pool:
     def unasked(self) -> np.ndarray:
         """Return which of the (views, WINDOWS_PER_VIEW) windows can still be asked about."""
         return np.stack([view.unasked for view in self._views])
+
+    def own_answers(self) -> np.ndarray:
+        """Return each row's index into OWN_ANSWERS."""
+        return np.concatenate([view.own for view in self._views])
+
+    def left_to_the_robot(self) -> np.ndarray:
+        """Return which windows the robot can answer, or soon may, in the shape of `unasked`."""
+        return np.stack([view.awaited | view.own.astype(bool) for view in self._views])
 
     def window(self, row: int) -> tuple[PooledView, Box]:
         """Return a row's view, and its window in that view's picture."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from terrain_al.classes import ANSWERS
 from terrain_al.frame import Origin
+from terrain_al.store.records import OWN_SOURCES, Source
 
 # Questions lie near the boundary, so a quarter of true answers have a doubt over 0.5.
 # `benchmarks.doubts` shows what each bound marks.
@@ -38,7 +39,12 @@ class Label:
     doubt: float  # From 0 to 1: how much the other labels contradict this one.
     picture: str  # The same for all labels of one frame.
     source: str  # How it was made: one of the values of `store.records.Source`.
-    number: int  # Counts the labels from 1 in the order that they were made, which ids do not.
+    number: int  # Counts the operator's labels from 1 as they were made. The robot's have 0.
+
+    @property
+    def own(self) -> bool:
+        """Whether the robot made it."""
+        return Source(self.source) in OWN_SOURCES
 
     @property
     def doubted(self) -> bool:
@@ -67,6 +73,7 @@ class Status:
     frozen: bool
     enough: bool  # Further answers would change little.
     new_terrain: bool  # The latest frames are unlike those that were labelled.
+    own: int = 0  # Labels that the robot made for itself. The counts above leave them out.
     outdated: bool = False  # It is frozen, but this release gives another model than was checked.
 
     @property

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from terrain_al.classes import NAMES, parse_answer
 from terrain_al.errors import InputError, StoreError
 from terrain_al.frame import Frame, as_frame
+from terrain_al.geometry.robot import Robot
 from terrain_al.images.masks import checked_mask
 from terrain_al.images.painting import checked_stroke, painted_windows, stroke_windows
 from terrain_al.images.sizes import resize_mask
@@ -25,8 +26,10 @@ from terrain_al.session.learner import Learner
 from terrain_al.session.pool import Pool
 from terrain_al.session.recipes import RECIPES, Recipe
 from terrain_al.session.records import Edits, Label, Query, Status
+from terrain_al.session.self_teaching import SelfTeacher
 from terrain_al.session.stored_config import config_in_force
 from terrain_al.session.undoing import Reversal, reverse
+from terrain_al.session.witnesses import Witnesses
 from terrain_al.settings import as_path, check_type
 from terrain_al.store.records import Answer, Source
 from terrain_al.store.shots import Shot
@@ -67,6 +70,9 @@ class Session:
         self._describer = recipe.trainer.describer
         self._pool = Pool(self._describer, self.config, self._store, recipe.repeat)
         self._agenda = Agenda(recipe, self.config, self._pool, self._learner, self._store)
+        self._witnesses = Witnesses(self._describer, recipe.evidence)
+        self._teacher = SelfTeacher(recipe, self._pool, self._agenda, self._learner, self._store)
+        self.self_teaching: Robot | None = None  # Set this, and the robot labels what it observes.
         self._frames = 0
         self._outdated = (
             self.frozen and self._store.meta.get('model') != self._learner.fingerprint()
@@ -125,8 +131,23 @@ class Session:
         frame = as_frame(bgr)
         number, self._frames = self._frames, self._frames + 1
         if not self.blank_model.fault(frame):
-            self._pool.add(frame, number, tag)
+            view = self._pool.add(frame, number, tag)
+            if self.self_teaching and not self.frozen:
+                self._witnesses.hear(frame, view, self.self_teaching.radius)
+                self.teach_itself()
         return number
+
+    def teach_itself(self) -> int:
+        """Let the robot answer a few more questions, as `observe` does. Return how many it did."""
+        self._check_thawed()
+        return self._teacher.teach()
+
+    def drop_own_labels(self) -> int:
+        """Remove all labels that the robot made, for good, and return how many they were."""
+        self._check_thawed()
+        own = list(self._store.own)
+        self._store.change_own([], own)
+        return len(own)
 
     def queries(self, *, ask: bool = True) -> list[Query]:
         """Return the open questions, best first, after choosing new ones unless `ask` is false."""
@@ -147,7 +168,7 @@ class Session:
     def answer_of(self, id_: int) -> str | None:
         """Return a label's answer, or None if there is no such label."""
         check_type('an id', id_, int)
-        answer = self._store.answers.get(id_)
+        answer = self._store.answers.get(id_) or self._store.own.get(id_)
         return None if answer is None else NAMES[answer.value]
 
     def number_of(self, id_: int) -> int | None:
@@ -188,8 +209,15 @@ class Session:
         with contextlib.suppress(Exception):
             doubts = self._learner.training.doubts
         return [
-            Label(n, NAMES[value], doubts.get(n, 0.0), windows[n].picture, how.value, numbers[n])
-            for n, (value, how) in sorted(self._store.answers.items())
+            Label(
+                n,
+                NAMES[value],
+                doubts.get(n, 0.0),
+                windows[n].picture,
+                how.value,
+                numbers.get(n, 0),
+            )
+            for n, (value, how) in self._store.all_answers().items()
         ]
 
     def picture(self, id_: int) -> Picture:
@@ -198,14 +226,20 @@ class Session:
         return Picture(self._store.picture(window.picture).copy(), *window.box)
 
     def delete(self, label_id: int, *, author: str = '') -> None:
-        """Set a label aside."""
+        """Set a label aside, or drop one of the robot's."""
         if self.answer_of(label_id) is None and label_id not in self._store.set_aside:
             raise InputError(f'there is no label {label_id}')
-        self._record({int(label_id): None}, author)
+        if label_id in self._store.own:
+            self._check_thawed()
+            self._store.change_own([], [int(label_id)])
+        else:
+            self._record({int(label_id): None}, author)
 
     def reset(self, *, author: str = '') -> None:
-        """Set all labels aside. They stay in the file, and `undo` brings them back."""
+        """Set the operator's labels aside, where `undo` finds them, and drop the robot's."""
         self._record(dict.fromkeys(self._store.answers), author)
+        if self._store.own:
+            self.drop_own_labels()
 
     def undo(self, *, author: str = '') -> str:
         """Take back an author's last change to the labels, or anyone's, and say what it was."""
@@ -218,7 +252,9 @@ class Session:
     def reverse(self, *, author: str = '', redo: bool = False, recall: bool = True) -> Reversal:
         """Undo or redo, for a caller that shows questions by `picture` and so can show old ones."""
         self._check_thawed()
-        return reverse(self._store, self._agenda, _checked(author), redo=redo, recall=recall)
+        reversal = reverse(self._store, self._agenda, _checked(author), redo=redo, recall=recall)
+        self._teacher.give_way()
+        return reversal
 
     def edits(self) -> Edits:
         """Return the next label's number, and who has something to undo or redo."""
@@ -255,7 +291,8 @@ class Session:
         """Return the part of `status` that needs no training."""
         labels = collections.Counter(answer.value for answer in self._store.answers.values())
         counts = {name: labels[value] for value, name in enumerate(NAMES)}
-        return counts | {'pool': len(self._pool), 'frozen': self.frozen, 'outdated': self._outdated}
+        counts |= {'own': len(self._store.own), 'pool': len(self._pool)}
+        return counts | {'frozen': self.frozen, 'outdated': self._outdated}
 
     def status(self) -> Status:
         """Return how far teaching has come."""
@@ -274,6 +311,7 @@ class Session:
         answers = {box: Answer(value, how) for box, value in values.items()}
         ids = self._store.teach(shot, answers, _checked(author))
         self._agenda.close(ids)
+        self._teacher.give_way()
         return ids
 
     def _record(self, changes: Mapping[int, Answer | None], author: str) -> None:
@@ -281,6 +319,7 @@ class Session:
             self._check_thawed()
             self._store.record(changes, _checked(author))
             self._agenda.close(changes)
+            self._teacher.give_way()
 
     def _known_id(self, id_: int) -> int:
         check_type('an id', id_, int)

@@ -124,9 +124,9 @@ class Worker:
     def _learn(self, frame: tuple[Frame | np.ndarray, Any] | None, *, ask: bool = True) -> None:
         try:
             self._publish(model=self._session.model)
-            if frame is not None:
-                self._session.observe(*frame)
             try:
+                if frame is not None:
+                    self._session.observe(*frame)
                 self._session.queries(ask=ask)
             except StoreError:
                 if not self._session.write_error:
@@ -134,7 +134,7 @@ class Worker:
             else:
                 self._recheck_disk()
             self._fault = ''
-            self._publish(status=self._session.status())
+            self._publish(model=self._session.model, status=self._session.status())
         except Exception as error:
             self._report(error)
             self._publish()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,6 +13,7 @@ from terrain_al.geometry.mount import Mount
 from terrain_al.geometry.pose import Pose
 from terrain_al.simulation import textures
 from terrain_al.simulation.scene import BREADTH, LENGTH, Solid
+from terrain_al.simulation.terrain import LEVEL, Terrain
 from terrain_al.simulation.textures import BLURS, MAP_SCALE, MATERIALS, TILE, TILE_SCALE
 
 _SIGHT = 30.0  # Metres; the panorama stands in for all that is farther.
@@ -21,15 +23,24 @@ _NOISE = 2.0  # The sensor's, in grey levels.
 _FLAT_FACES = {'ball': (0, 0), 'cylinder': (0, 1), 'box': (1, 1)}  # Sides, top.
 
 
+class Exposure(NamedTuple):
+    """A BGR picture, its exact mask, and its exact depth along the optical axis (inf if none)."""
+
+    bgr: np.ndarray
+    mask: np.ndarray
+    depth: np.ndarray
+
+
 class Renderer:
     """Pictures of some solids on the world's ground, through one lens."""
 
-    def __init__(self, solids: Sequence[Solid], lens: Lens) -> None:
-        self._solids, self._pixel = list(solids), 1 / lens.fx
+    def __init__(self, solids: Sequence[Solid], lens: Lens, terrain: Terrain = LEVEL) -> None:
+        self._terrain, self._pixel = terrain, 1 / lens.fx
+        self._solids = self._stood(solids)
         rays = lens.rays()
         self._dark = np.flatnonzero(np.isnan(rays[..., 0]))
         self._rays = np.nan_to_num(rays, nan=0.577)
-        self._table = _as_table(solids)
+        self._table = _as_table(self._solids)
         self._map = _shaded_map(solids)
         grain = np.random.default_rng(0).normal(0, _NOISE, (lens.height + 64, lens.width + 64, 3))
         self._grain = np.rint(grain).astype(np.int8)
@@ -37,22 +48,31 @@ class Renderer:
     def render(
         self, pose: Pose, mount: Mount, seed: int = 0, passing: Sequence[Solid] = ()
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the BGR picture and its exact mask. `seed` picks the sensor's noise.
+        """Return the picture and the mask of `shoot`."""
+        return self.shoot(pose, mount, seed, passing)[:2]
+
+    def shoot(
+        self, pose: Pose, mount: Mount, seed: int = 0, passing: Sequence[Solid] = ()
+    ) -> Exposure:
+        """Return what a robot's camera sees. `seed` picks the sensor's noise.
 
         `passing` solids are in this picture only, and cast no shadow.
         """
-        camera = pose.place(mount)
+        camera, passing = self._terrain.carry(pose, mount), self._stood(passing)
         eye = (camera.x % LENGTH, camera.y, camera.height)
         dx, dy, dz = cv2.split(cv2.transform(self._rays, camera.rotation))
-        depth = camera.height / np.maximum(-dz, camera.height / _SIGHT)
+        depth, slabs = self._terrain.cast(eye, (dx, dy, dz))
+        ground, depth = depth < _SIGHT, np.minimum(depth, _SIGHT)
         picture = np.empty((*dz.shape, 4), np.uint8)
-        ground = dz < -camera.height / _SIGHT
         rows = _span(~ground.all(axis=1))
         if rows:
             picture[rows] = _backdrop(dx[rows], dy[rows], dz[rows])
         rows = _span(ground.any(axis=1))
         if rows:
-            colour = self._ground(eye, dx[rows], dy[rows], depth[rows])
+            # The height is added so that an upright face has the same grain as the ground.
+            along = dx[rows] + (dz[rows] + eye[2] / depth[rows]) * slabs[rows]
+            colour = self._ground((*eye[:2], mount.height), along, dy[rows], depth[rows])
+            colour[..., 3][slabs[rows]] = OBSTACLE
             np.copyto(_packed(picture)[rows], _packed(colour), where=ground[rows])
         table = np.concatenate([self._table, _as_table(passing)])
         table[:, 0] += np.rint((eye[0] - table[:, 0]) / LENGTH) * LENGTH  # The nearest repeat.
@@ -69,7 +89,13 @@ class Renderer:
         top, left = np.random.default_rng(seed).integers(64, size=2)
         grain = self._grain[top : top + dz.shape[0], left : left + dz.shape[1]]
         soft = cv2.GaussianBlur(cv2.cvtColor(picture, cv2.COLOR_BGRA2BGR), (3, 3), 0.55)
-        return cv2.add(soft, grain, dtype=cv2.CV_8U), cv2.extractChannel(picture, 3)
+        depth = np.where(depth < _SIGHT, depth * self._rays[..., 2], np.float32(np.inf))
+        return Exposure(
+            cv2.add(soft, grain, dtype=cv2.CV_8U), cv2.extractChannel(picture, 3), depth
+        )
+
+    def _stood(self, solids: Sequence[Solid]) -> list[Solid]:
+        return [each._replace(z=each.z + self._terrain.height(each.x)) for each in solids]
 
     def _ground(
         self, eye: Sequence[float], dx: np.ndarray, dy: np.ndarray, depth: np.ndarray

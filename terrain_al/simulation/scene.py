@@ -73,6 +73,11 @@ def on_path(x: float) -> Pose:
     return Pose(x, float(path_y(x)), math.atan2(path_y(x + 1.5) - path_y(x), 1.5))
 
 
+def body_pitch(seconds: float) -> float:
+    """Return the pitch of a driving robot's body, which is up to 2 degrees."""
+    return math.radians(1.3 * math.sin(7.1 * seconds) + 0.7 * math.sin(17.3 * seconds))
+
+
 def thing(kind: str, x: float, y: float, rng: np.random.Generator) -> list[Solid]:
     """Return the solids of one thing of a NATURAL or FOREIGN kind, in a random size."""
     size = float(rng.uniform(0.8, 1.25))

@@ -19,6 +19,9 @@ class Source(str, enum.Enum):
     NETWORK = 'network'  # The robot's own, from what the network is sure of.
 
 
+OWN_SOURCES = (Source.DEPTH, Source.DRIVING, Source.NETWORK)
+
+
 class Answer(NamedTuple):
     """What was said of a window, and by what means."""
 
@@ -52,3 +55,4 @@ class Contents:
     meta: dict[str, Any] = dataclasses.field(default_factory=dict)
     windows: dict[int, Window] = dataclasses.field(default_factory=dict)
     steps: dict[int, Step] = dataclasses.field(default_factory=dict)  # Oldest first.
+    own: dict[int, Answer] = dataclasses.field(default_factory=dict)  # The robot's, by window id.

@@ -5,7 +5,7 @@ import json
 import sqlite3
 
 from terrain_al.images.windows import Box
-from terrain_al.store.records import Answer, Contents, Source, Step, Window
+from terrain_al.store.records import OWN_SOURCES, Answer, Contents, Source, Step, Window
 
 APPLICATION = int.from_bytes(b'TRAL', 'big')
 
@@ -112,5 +112,8 @@ def _read(sql: sqlite3.Connection) -> Contents:
         'FROM answers JOIN steps ON steps.id = step ORDER BY step, window'
     ):
         answer = None if value is None else Answer(value, Source(source))
-        contents.steps.setdefault(step, Step(author, {}, bool(undone))).changes[id_] = answer
+        if answer and answer.source in OWN_SOURCES:
+            contents.own[id_] = answer
+        else:
+            contents.steps.setdefault(step, Step(author, {}, bool(undone))).changes[id_] = answer
     return contents

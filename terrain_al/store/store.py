@@ -15,7 +15,7 @@ from terrain_al.features.faults import is_grey
 from terrain_al.images.windows import Box
 from terrain_al.store.database import Database, damaged
 from terrain_al.store.history import History
-from terrain_al.store.records import Answer, Changes, Step, Window
+from terrain_al.store.records import OWN_SOURCES, Answer, Changes, Step, Window
 from terrain_al.store.shots import Shot, decode
 
 _KEPT_UNANSWERED = 200  # So that a reply which crosses a restart still finds its question.
@@ -24,7 +24,8 @@ _KEPT_UNANSWERED = 200  # So that a reply which crosses a restart still finds it
 class Store:
     """Every window, and the history of answers, in a Database and mirrored in memory.
 
-    The labels are what the history adds up to, so removing a label loses nothing.
+    The operator's labels are what the history adds up to, so removing one loses nothing. The
+    robot's `own` have no history, and one that is dropped is gone.
     Each method is one transaction, and memory changes only after its commit.
     """
 
@@ -33,11 +34,12 @@ class Store:
         contents = self.database.contents
         self.meta, self.windows = contents.meta, contents.windows
         self.history = History(contents.steps, self.meta.get('redo', {}))
+        self.own, self._own_revision = contents.own, 0
         self.unsaved_meta: dict[str, Any] = {}  # Goes to the disk with the next change.
 
     @property
     def answers(self) -> dict[int, Answer]:
-        """The labels, by window id."""
+        """The operator's labels, by window id."""
         return self.history.answers
 
     @property
@@ -48,15 +50,19 @@ class Store:
     @property
     def revision(self) -> int:
         """A number that goes up whenever the labels change."""
-        return self.history.revision
+        return self.history.revision + self._own_revision
+
+    def all_answers(self) -> dict[int, Answer]:
+        """Return the operator's labels and the robot's, in the order of their ids."""
+        return dict(sorted((self.own | self.answers).items()))
 
     def is_open(self, id_: int) -> bool:
-        """Tell whether a window has no answer in the history."""
-        return id_ not in self.history.numbers
+        """Tell whether a window has no answer in the history, and none from the robot."""
+        return id_ not in self.history.numbers and id_ not in self.own
 
     def has_colour(self) -> bool:
         """Tell whether any label comes from a colour frame."""
-        return any(self.windows[id_].colour for id_ in self.answers)
+        return any(self.windows[id_].colour for id_ in (*self.answers, *self.own))
 
     def windows_of(self, picture: str) -> dict[Box, int]:
         """Return the ids of a picture's windows, less those that were set aside."""
@@ -89,7 +95,7 @@ class Store:
                 step = Step(author, self.differing({ids[box]: answers[box] for box in answers}))
                 step_id = _insert_step(sql, step)
             self.windows |= added
-            self.history.put(step_id, step, redo)
+            self._put(step_id, step, redo)
         return [ids[box] for box in answers]
 
     def record(self, changes: Mapping[int, Answer | None], author: str) -> None:
@@ -98,7 +104,22 @@ class Store:
             step, redo = Step(author, differing), self.history.with_redo(author, [])
             with self._transaction(redo=redo) as sql:
                 step_id = _insert_step(sql, step)
-            self.history.put(step_id, step, redo)
+            self._put(step_id, step, redo)
+
+    def change_own(self, new: Sequence[tuple[Shot, Box, Answer]], dropped: Sequence[int]) -> None:
+        """Add labels of the robot's, and remove others of them with their windows and pictures."""
+        if not (new or dropped):
+            return
+        with self._transaction() as sql:
+            added = dict(_insert_window(sql, shot, box, asked=True) for shot, box, _ in new)
+            answers = {id_: answer for id_, (*_, answer) in zip(added, new, strict=True)}
+            _insert_step(sql, Step('', dict(answers)))
+            _delete_windows(sql, dropped)
+        self.windows |= added
+        self.own |= answers
+        for id_ in dropped:
+            del self.own[id_], self.windows[id_]
+        self._own_revision += 1
 
     def reverse(self, step_id: int, author: str) -> None:
         """Undo a step in force, so that `author` can redo it, or redo one that they undid."""
@@ -140,14 +161,16 @@ class Store:
     def drop_old_questions(self) -> None:
         """Forget all but the latest windows that have no answer in the history."""
         unused = filter(self.is_open, self.windows.keys() - self.history.redoable_windows())
-        if old := [(id_,) for id_ in sorted(unused)[:-_KEPT_UNANSWERED]]:
+        if old := sorted(unused)[:-_KEPT_UNANSWERED]:
             with self._transaction() as sql:
-                sql.executemany('DELETE FROM examples WHERE window = ?', old)
-                sql.executemany('DELETE FROM windows WHERE id = ?', old)
-                sql.execute('DELETE FROM steps WHERE id NOT IN (SELECT step FROM answers)')
-                sql.execute('DELETE FROM pictures WHERE key NOT IN (SELECT picture FROM windows)')
-            for (id_,) in old:
+                _delete_windows(sql, old)
+            for id_ in old:
                 del self.windows[id_]
+
+    def _put(self, step_id: int, step: Step, redo: dict[str, list[int]]) -> None:
+        self.history.put(step_id, step, redo)
+        for id_ in step.changes:
+            self.own.pop(id_, None)
 
     @contextlib.contextmanager
     def _transaction(self, **meta: Any) -> Iterator[sqlite3.Connection]:
@@ -170,7 +193,19 @@ def _insert_window(
     return cursor.lastrowid or 0, window
 
 
+def _delete_windows(sql: sqlite3.Connection, ids: Sequence[int]) -> None:
+    sql.executemany('DELETE FROM examples WHERE window = ?', [(id_,) for id_ in ids])
+    sql.executemany('DELETE FROM windows WHERE id = ?', [(id_,) for id_ in ids])
+    sql.execute('DELETE FROM steps WHERE id NOT IN (SELECT step FROM answers)')
+    sql.execute('DELETE FROM pictures WHERE key NOT IN (SELECT picture FROM windows)')
+
+
 def _insert_step(sql: sqlite3.Connection, step: Step) -> int:
+    """Add a step. It takes the place of whatever the robot had said of its windows."""
+    sql.executemany(
+        'DELETE FROM answers WHERE window = ? AND source IN (?, ?, ?)',
+        [(id_, *(source.value for source in OWN_SOURCES)) for id_ in step.changes],
+    )
     cursor = sql.execute(
         'INSERT INTO steps (author, time) VALUES (?, ?)', (step.author, time.time())
     )

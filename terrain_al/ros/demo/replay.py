@@ -14,7 +14,7 @@ from terrain_al.geometry.mount import Mount
 from terrain_al.logs.log import Log, LogFrame
 from terrain_al.logs.messages import COMPANIONS, make_companions, make_header
 from terrain_al.logs.reader import open_log
-from terrain_al.logs.world import WorldLog
+from terrain_al.logs.world import RoughLog, WorldLog
 from terrain_al.ros import qos
 from terrain_al.ros.demo.settings import REPLAY_NAMESPACE, ReplaySettings
 from terrain_al.ros.log_handler import NodeLogHandler
@@ -40,9 +40,11 @@ class ReplayNode(Node):
         )
         NodeLogHandler(self)
         settings = Overrides(self, ReplaySettings).read(ReplaySettings)
-        log: Log = WorldLog()
+        log: Log = RoughLog(frames=600, rate=_USUAL_RATE) if settings.rough else WorldLog()
         if settings.log:
-            log = open_log(settings.log, settings.topic or None, classes=settings.classes)
+            log = open_log(
+                settings.log, settings.topic or None, classes=settings.classes, depth=settings.depth
+            )
         self._frames = _frames(log, loop=settings.loop)
         self._started = False
         self._image = self.create_publisher(Image, 'image', qos.IMAGES)

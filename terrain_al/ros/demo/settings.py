@@ -15,6 +15,10 @@ class ReplaySettings(Settings):
         '', 'A LAGR folder, image folder, video or bag; if empty, the rendered world'
     )
     topic: str = setting('', 'The image topic, for a bag that has several')
+    depth: str = setting(
+        '', "A bag's depth or cloud topic, or none; if empty, any registered depth"
+    )
+    rough: bool = setting(False, 'Give the rendered world depth, a hill, and things to trip over')
     classes: str = setting(
         '', "The meaning of a labelling tool's classes, as in grass=ground,tree=obstacle"
     )
@@ -28,7 +32,7 @@ class ReplaySettings(Settings):
 class OperatorSettings(Settings):
     """What `operator_node` reads."""
 
-    labels: int = setting(50, 'Questions to answer', 1, 100_000)
+    labels: int = setting(50, 'Questions to answer', 0, 100_000)
     frames: int = setting(
         40, 'Frames to watch before the first answer, and to score after the last', 1, 100_000
     )

@@ -20,6 +20,7 @@ from terrain_al.ros.process import require_ros
 _SEGMENT_MIB = 16  # Three of these fit in a container's usual 64 MB of shared memory.
 _RATE = 10.0
 _MOST_FRAMES = 60  # Watched before answering, and scored afterwards.
+_SELF_TAUGHT_FRAMES = 150
 
 
 def world_mount() -> dict[str, float]:
@@ -29,7 +30,13 @@ def world_mount() -> dict[str, float]:
 
 
 def run(
-    log: Path | None, *, out: Path, labels: int, console: bool, topic: str | None = None
+    log: Path | None,
+    *,
+    out: Path,
+    labels: int,
+    console: bool,
+    topic: str | None = None,
+    self_teach: bool = False,
 ) -> int:
     """Run the demo and return its exit status.
 
@@ -37,8 +44,13 @@ def run(
     """
     require_ros()
     frames = open_log(log, topic) if log else WorldLog()
-    replay: dict[str, Any] = {'log': log or '', 'topic': topic or '', 'rate': _RATE}
-    node: dict[str, Any] = {} if log else world_mount()
+    replay: dict[str, Any] = {
+        'log': log or '',
+        'topic': topic or '',
+        'rate': _RATE,
+        'rough': self_teach,
+    }
+    node: dict[str, Any] = {'self_teach': self_teach, **({} if log else world_mount())}
     if console:
         print("Open the console's address below, and answer its questions. Ctrl-C ends the demo.")
         _supervise(replay_node=replay, terrain_node=node | {'console': True, 'console_port': 0})
@@ -47,6 +59,8 @@ def run(
         raise InputError(f'{log} has no true masks to answer from: add --console and answer there')
     picture = _new_picture(out)
     operator = {'labels': labels, 'frames': min(len(frames), _MOST_FRAMES), 'picture': str(picture)}
+    if self_teach:
+        operator |= {'labels': 0, 'frames': _SELF_TAUGHT_FRAMES}
     OperatorSettings(**operator)  # type: ignore[arg-type]
     if not _supervise(terrain_node=node, replay_node=replay, operator_node=operator):
         return 128 + signal.SIGINT
@@ -59,7 +73,8 @@ def run(
         *([str(log)] if log else []),
         *(['--topic', topic] * bool(topic)),
     ]
-    hint = '' if log else ' (or: make console)'
+    again += ['--self-teach'] * self_teach
+    hint = '' if log or self_teach else ' (or: make console)'
     print(f'To teach it yourself in a browser: {shlex.join(map(str, again))} --console{hint}')
     return 0
 

@@ -23,13 +23,13 @@ class Calibration:
         self._info: CameraInfo | None = None
         self._subscriptions = [node.create_subscription(CameraInfo, topic, self._keep, _ANY)]
 
-    def lens(self, size: tuple[int, int]) -> Lens:
+    def lens(self, size: tuple[int, ...]) -> Lens:
         """Return the lens for frames of `size` (width, height), or raise an InputError."""
         if self._info is None:
             self._ask_for_latched()
             raise InputError(f'no calibration: publish camera_info on {self._topic}')
         try:
-            return Lens.from_info(self._info, size, rectified=self.rectified)
+            return Lens.from_info(self._info, (size[0], size[1]), rectified=self.rectified)
         except InputError as error:
             raise InputError(f'no calibration: {error}') from error
 

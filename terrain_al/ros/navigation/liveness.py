@@ -5,7 +5,6 @@ from std_msgs.msg import Header
 
 from terrain_al.frame import Frame
 from terrain_al.geometry.stuck import RepeatWatch
-from terrain_al.ros.navigation.motion import Motion
 
 _OLDEST, _EARLIEST = 1.0, 0.5  # Seconds behind the node's clock, and ahead of it.
 _RECORDED = 24 * 3600.0  # A frame this old can only come from a bag that plays with no clock.
@@ -19,8 +18,8 @@ class Liveness:
     not of its stamp. `remark` is for the diagnostics, and stops nothing.
     """
 
-    def __init__(self, node: Node, motion: Motion) -> None:
-        self._clock, self._motion = node.get_clock(), motion
+    def __init__(self, node: Node) -> None:
+        self._clock = node.get_clock()
         self._repeats = RepeatWatch(simulated=node.get_parameter('use_sim_time').value)
         self.fault, self.false, self.remark = '', False, ''
 
@@ -36,7 +35,6 @@ class Liveness:
             what = f'over {_OLDEST:g} s old' if age > 0 else 'stamped in the future'
             self.fault = f'the frames are {what}: {_WAY_OUT}'
             return Header(frame_id=header.frame_id)
-        pose = self._motion.pose(stamp)
-        self.fault = self._repeats.fault(frame.bgr, stamp, pose)
-        self.false = bool(self.fault and pose)
+        self.fault = self._repeats.fault(frame.bgr, stamp, frame.pose)
+        self.false = bool(self.fault and frame.pose)
         return header

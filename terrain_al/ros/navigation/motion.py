@@ -16,7 +16,7 @@ from sensor_msgs.msg import Imu
 from terrain_al.errors import InputError
 from terrain_al.geometry.pose import Pose
 from terrain_al.logs.tracks import numbers_of
-from terrain_al.ros.messages import stamp_ns
+from terrain_al.ros.messages import seconds_of
 
 _ANY = QoSProfile(depth=20, reliability=ReliabilityPolicy.BEST_EFFORT)  # Matches every publisher.
 _KEPT = 1024  # Messages: a second's worth, at any rate.
@@ -53,7 +53,7 @@ class _Stream:
         return before + share * (after - before)
 
     def _keep(self, message: Any) -> None:
-        seconds = (stamp_ns(message.header) or self._node.get_clock().now().nanoseconds) / 1e9
+        seconds = seconds_of(message.header, self._node)
         if self.messages and seconds < self.messages[-1][0]:  # As when a bag loops.
             self.messages.clear()
         self.messages.append((seconds, message))

@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+import numpy as np
 from rclpy.node import Node
 from scipy.spatial.transform import Rotation
 from std_msgs.msg import Header
@@ -33,6 +34,8 @@ class Mounts:
         settings = self.settings
         if settings.camera_height:
             return settings.mount
+        if settings.mount != Mount(0.0):
+            raise InputError('no mount: it lacks camera.height, so set that, or give depth')
         if not self.has_tf:
             raise InputError('no mount: set camera.height and camera.pitch, or install tf2_ros')
         try:
@@ -63,6 +66,22 @@ class Mounts:
             return _ALIGNED
         turn = transform.rotation
         return None if moves else Rotation.from_quat([turn.x, turn.y, turn.z, turn.w])
+
+    def in_base(self, points: np.ndarray, frame: str) -> np.ndarray:
+        """Return a cloud's (n, 3) points over the ground under the base frame, or raise."""
+        settings = self.settings
+        if frame.lstrip('/') != settings.base_frame:
+            try:
+                if not self.has_tf:
+                    raise InputError('tf2_ros is not installed')
+                transform, _ = self._tf().find(Header(frame_id=frame))
+            except InputError as error:
+                raise InputError(
+                    f'the points cannot be placed: publish TF from {settings.base_frame} to '
+                    f'{frame!r} ({error})'
+                ) from error
+            points = Mount.from_transform(transform).placed(points)
+        return points - np.array([0, 0, settings.ground_z], np.float32)
 
     def destroy(self) -> None:
         if self._links:

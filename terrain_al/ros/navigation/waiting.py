@@ -1,42 +1,39 @@
 """Masks that wait for their mount, since TF for an image often arrives just after it."""
 
 import collections
+import math
 import time
 from collections.abc import Callable
+from typing import Generic, TypeVar
 
-import numpy as np
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
-from std_msgs.msg import Header
 
 from terrain_al.errors import InputError
 
 _PATIENCE, _RETRY = 0.3, 0.01  # Seconds.
 _MOST_WAITING = 20
 
+Mask = TypeVar('Mask')
 
-class WaitingMasks:
+
+class Waiting(Generic[Mask]):
     """Hands masks to `send`, and tries again for a while if that raises an InputError."""
 
-    def __init__(
-        self, node: Node, send: Callable[[Header, np.ndarray], None], *, patient: bool
-    ) -> None:
+    def __init__(self, node: Node, send: Callable[[Mask], None], *, patient: bool) -> None:
         self._node, self._send, self._patient = node, send, patient
-        self._masks: collections.deque[tuple[float, Header, np.ndarray]] = collections.deque(
-            maxlen=_MOST_WAITING
-        )
+        self._masks: collections.deque[tuple[float, Mask]] = collections.deque(maxlen=_MOST_WAITING)
         self._retry = node.create_timer(
             _RETRY, self._drain, clock=Clock(clock_type=ClockType.STEADY_TIME)
         )
         self._retry.cancel()
-        self._last_sent = -np.inf
+        self._last_sent = -math.inf
+        self.clear = self._masks.clear
         self.error: Exception | None = InputError('no frame has been segmented yet')
 
-    def add(self, header: Header, mask: np.ndarray) -> None:
+    def add(self, mask: Mask) -> None:
         """Send a mask now, or as soon as it can be."""
-        if self._masks and self._masks[-1][2].shape != mask.shape:
-            self._masks.clear()
-        self._masks.append((time.monotonic(), header, mask))
+        self._masks.append((time.monotonic(), mask))
         self._drain()
 
     def abandon(self, error: Exception) -> None:
@@ -64,7 +61,7 @@ class WaitingMasks:
             self._masks.popleft()
         for index in reversed(range(len(self._masks))):
             try:
-                self._send(*self._masks[index][1:])
+                self._send(self._masks[index][1])
             except InputError as error:
                 if now - self._last_sent > _PATIENCE:
                     self.error = error
