@@ -57,8 +57,8 @@ def agreement(folder):
 
 def finished(frames):
     session = self_taught(frames)
-    for _ in range(30):
-        session.teach_itself()
+    while session.teach_itself():
+        pass
     return session.model
 
 

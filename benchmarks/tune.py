@@ -66,6 +66,9 @@ STEPS = {  # Added and subtracted. The numbers with None are multiplied and divi
     'trainer.guard.radius': 0.07,
     'trainer.trust.most_void': 0.04,
     'trainer.trust.radius': 0.05,
+    'trainer.trust.hopeless': 0.2,
+    'trainer.trust.share': 0.03,
+    'trainer.trust.alike': 0.05,
     **dict.fromkeys(f'trainer.{name}' for name in ('ground_prior', 'path_prior', 'cost', 'leeway')),
     **dict.fromkeys(
         f'trainer.familiarity.{name}'

@@ -19,8 +19,6 @@ from terrain_al.logs.reader import open_log
 from terrain_al.session.session import Session
 from terrain_al.session.worker import OBSERVE_PERIOD
 
-_LAST_TURNS = 30
-
 
 def run(args: Namespace) -> None:
     """Create the session, or add to it."""
@@ -88,8 +86,8 @@ def _let_it_answer(args: Namespace, log: Log, session: Session) -> None:
             faults[fault] += 1
             session.observe(frame)
     # A short log ends before the design has had its turns.
-    for _ in range(_LAST_TURNS):
-        session.teach_itself()
+    while session.teach_itself():
+        pass
     del faults['']
     for fault, count in faults.items():
         logging.getLogger(__name__).warning('the depth of %d frames is unused: %s', count, fault)

@@ -27,7 +27,7 @@ NAMES = tuple(name for group in GROUPS.values() for name in group)
 # These index both a descriptor and the fine planes, of which VOID is the last.
 OPINIONS = slice(0, 3)
 LEVEL, PATH, THING, VOID = map(LOGITS.index, ('ground', 'path', 'thing', 'void'))
-_SURELY_NOT = -0.46  # An opinion of one chance in eight.
+_SURELY_NOT, _PERHAPS = -0.46, -0.25  # The opinions of one chance in 8, and of one in 4.
 
 NOTHING = (
     'the frame shows nothing usable: uncover or clean the lens, and keep the camera upright and '
@@ -75,7 +75,7 @@ class Cells(Describer):
     def convictions(self, grid: FeatureGrid) -> tuple[np.ndarray, np.ndarray]:
         around = np.ones((3, 3), np.uint8)
         obstacles = cv2.dilate(grid['ground'], around) < _SURELY_NOT
-        return obstacles.ravel(), cv2.dilate(grid['thing'], around).ravel() > 0
+        return obstacles.ravel(), cv2.dilate(grid['thing'], around).ravel() > _PERHAPS
 
     def contrast(self, grid: FeatureGrid) -> np.ndarray:
         level, around = grid['ground'] + grid['path'], np.ones((3, 3), np.uint8)

@@ -29,10 +29,11 @@ def fit_mount(points: np.ndarray) -> Mount | None:
     normals = np.cross(b - a, c - a)
     normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-9)
     normals *= np.sign((normals * a).sum(axis=1, keepdims=True))  # Downwards.
-    below = points @ normals.T - (normals * a).sum(axis=1)
+    heights = (normals * a).sum(axis=1)
+    below = points @ normals.T - heights
     # A table top is a large plane too, but the floor shows beneath it.
     scores = (abs(below) < _THICKNESS).sum(axis=0) - 3 * (below > 5 * _THICKNESS).sum(axis=0)
-    scores[~_upright(*_angles(normals.T))] = 0
+    scores[~_upright(*_angles(normals.T)) | (heights < 2 * _THICKNESS)] = 0
     if scores.max() < _LEAST_SHARE * _POINTS:
         return None
     down, on = normals[scores.argmax()], abs(below[:, scores.argmax()]) < _THICKNESS

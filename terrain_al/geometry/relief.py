@@ -16,7 +16,7 @@ from terrain_al.images.sizes import resize_mask
 
 _HEADROOM = 0.1  # Metres. Whatever `robot.height` says, the camera itself must pass.
 _SMOOTHED = 4  # Beams to either side, over which a range's noise is averaged.
-_FOOT = np.ones((9, 1), np.uint8)  # Rows over which a verdict spreads to a thing's foot,
+_FOOT = np.ones((9, 5), np.uint8)  # Pixels over which a verdict spreads to a thing's foot,
 _GAP = np.ones((11, 1), np.uint8)  # and over a gap in the depth, as between a lidar's beams.
 _NOTCH, _DEEPEST_NOTCH = np.ones((1, 7), np.uint8), 0.3  # Beams, and metres.
 
@@ -42,17 +42,21 @@ class Relief:
         self._ground = Ground(self._ranges * near, self._z, rays.mount.height, robot, noise)
         self._floor, self._tolerance = self._ground.under(self._ranges)
         self._height = (self._z - self._floor) * self._valid
-        self._raised = _solid((self._height > self._tolerance) & near)
+        self._raised = _beyond(self._height, self._tolerance) & near
         # Of a point beyond the table, only that it lies far below the ground here is certain.
         self._tolerance += np.maximum(self._ranges - FARTHEST, 0) * np.float32(noise.alone)
-        self._sunk = _solid(-self._height > self._tolerance)
+        self._sunk = _beyond(-self._height, self._tolerance)
 
     @functools.cached_property
     def verdict(self) -> np.ndarray:
         """A mask by shape alone. It is unknown where depth is missing, or leaves room for doubt."""
         barred = self._barred(self._raised & (self._height > self._robot.grass))
         sure = self._valid & (self._tolerance < 2 * self._robot.step + 0.02)
-        level = self._bridged(sure & (abs(self._height) < 0.6 * self._robot.step))
+        # A bump too low to block may still be a thing, so it is not vouched for as ground.
+        bumps = _beyond(abs(self._height), 0.6 * self._robot.step) & self._valid
+        level = self._bridged(sure & (abs(self._height) < self._robot.step)) & (
+            cv2.dilate(bumps.view(np.uint8), _FOOT) == 0
+        )
         return np.where(barred, np.uint8(OBSTACLE), np.where(level, GROUND, UNKNOWN).astype('u1'))
 
     def guard(self, looks: np.ndarray) -> np.ndarray:
@@ -152,9 +156,8 @@ class Relief:
         return ranges
 
 
-def _solid(where: np.ndarray) -> np.ndarray:
-    """Leave out specks, but keep a line one pixel wide."""
-    counts = cv2.boxFilter(
-        where.view(np.uint8), -1, (3, 3), normalize=False, borderType=cv2.BORDER_CONSTANT
-    )
-    return where & (counts >= 3)
+def _beyond(height: np.ndarray, limit: np.ndarray | float) -> np.ndarray:
+    """Tell where a height is over the limit, but for specks. A line one pixel wide is no speck."""
+    nearly = (height > 0.6 * limit).view(np.uint8)
+    counts = cv2.boxFilter(nearly, -1, (3, 3), normalize=False, borderType=cv2.BORDER_CONSTANT)
+    return (height > limit) & (counts >= 3)

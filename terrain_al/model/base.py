@@ -67,7 +67,7 @@ class Model:
 
     def fault(self, frame: Frame) -> str:
         """Return why the frame cannot be trusted, or ''."""
-        return find_fault(frame.bgr, colour=self.colour) or self.describer.fault(frame)
+        return find_fault(frame.bgr, colour=self.colour) or self._emptiness(frame)
 
     def segment(self, bgr: Frame | np.ndarray) -> Segmentation:
         """Return the mask and confidence of a frame, at the frame's size."""
@@ -96,6 +96,10 @@ class Model:
     def decide(self, descriptors: np.ndarray) -> np.ndarray:
         """Return the decision value of each of (n, d) windows, positive for ground."""
         return np.zeros(len(descriptors), np.float32)
+
+    def _emptiness(self, frame: Frame) -> str:
+        """Return why the features say that the frame shows nothing, or ''."""
+        return self.describer.fault(frame)
 
     def _score(self, frame: Frame) -> tuple[np.ndarray, np.ndarray | None]:
         """Return the frame's scores at any size, and an image that is 0 where it is unknown."""

@@ -78,16 +78,27 @@ class Familiarity:
 
 @dataclasses.dataclass(frozen=True)
 class Trust:
-    """A frame that the network half suspects of showing nothing must resemble a labelled one.
+    """What the labels say of a frame that the network suspects of showing nothing.
 
-    This is what notices a camera that is upside down, whose frames are full of real things.
+    A plain floor looks much like a cover, so a frame is trusted if it shows the labelled ground.
+    A camera that is upside down shows real things, and is only half suspected. Such a frame is
+    refused if it is also unlike every labelled frame.
     """
 
     most_void: float = -0.88  # Nine in ten real frames have a mean opinion below this.
     radius: float = 0.2  # Between the summaries of two frames.
+    hopeless: float = -0.1  # Above this mean opinion, no label helps.
+    share: float = 0.05  # Of the lower half, that must lie this close to a label of ground:
+    alike: float = 0.25
 
-    def refuses(self, grid: FeatureGrid, summaries: np.ndarray) -> bool:
-        """Tell whether to refuse a frame, given the summaries of the labelled ones."""
-        if grid.emptiness <= self.most_void:
-            return False
+    def suspects(self, grid: FeatureGrid) -> bool:
+        """Tell whether the labels have a say about a frame."""
+        return self.most_void < grid.emptiness < self.hopeless
+
+    def shows_ground(self, lower: np.ndarray, known: np.ndarray) -> bool:
+        """Tell whether the scaled cells of a frame's lower half show the scaled known ground."""
+        return bool(np.mean(nearest_distance(lower, known) < self.alike) >= self.share)
+
+    def is_strange(self, grid: FeatureGrid, summaries: np.ndarray) -> bool:
+        """Tell whether a frame is unlike the labelled ones, given their summaries."""
         return bool(nearest_distance(grid.summary[None], summaries)[0] > self.radius)

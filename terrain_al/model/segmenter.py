@@ -39,10 +39,15 @@ class Segmenter(Model):
 
     ready = True
 
-    def fault(self, frame: Frame) -> str:
-        if fault := super().fault(frame):
-            return fault
-        return NOTHING if self.trust.refuses(self.describer.describe(frame), self.summaries) else ''
+    def _emptiness(self, frame: Frame) -> str:
+        grid = self.describer.describe(frame)
+        if self.trust.suspects(grid):
+            lower = grid.descriptors[len(grid.descriptors) // 2 :] * self.familiarity.metric.scale
+            if self.trust.shows_ground(lower, self.known_ground):
+                return ''
+            if self.trust.is_strange(grid, self.summaries):
+                return NOTHING
+        return super()._emptiness(frame)
 
     def decide(self, descriptors: np.ndarray) -> np.ndarray:
         expansion, penalty, vouched = self._per_cell(descriptors)

@@ -14,9 +14,8 @@ from terrain_al.session.witnesses import Evidence
 class SelfTeaching:
     """How many labels the robot makes. `benchmarks.self_teaching` measures what comes of them."""
 
-    least: int = 60  # Up to this many, it adds a `batch` with each frame.
-    batch: int = 3
-    # After that it adds one while the model gets more than this share of its answers wrong.
+    least: int = 100  # Up to this many, it adds one with each frame that it observes.
+    # After that it does so only while the model gets more than this share of its answers wrong.
     tolerated: float = 0.005
     recent_views: int = 5
     most: int = 150  # With a picture each, these take about 25 MB.

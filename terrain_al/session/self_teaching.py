@@ -26,12 +26,12 @@ class SelfTeacher:
         self._pool, self._agenda, self._learner, self._store = pool, agenda, learner, store
         self._allowance = float(self._rules.most)
 
-    def teach(self) -> int:
-        """Answer a few questions if that is worth a write to the disk, and return how many."""
+    def teach(self) -> bool:
+        """Answer a question if that is worth a write to the disk, and tell whether it was."""
         rules, known = self._rules, len(self._store.own)
         self._allowance = min(self._allowance + rules.refill, rules.most)
         if self._allowance < 1 or not len(self._pool):
-            return 0
+            return False
         answers, descriptors = self._pool.own_answers(), self._pool.arrays().descriptors
         values = np.array([answer.value for answer in OWN_ANSWERS])[answers]
         rows = np.flatnonzero(self._pool.unasked().ravel() & (values != UNKNOWN))
@@ -43,21 +43,18 @@ class SelfTeacher:
             recent = rows[rows >= len(values) - rules.recent_views * WINDOWS_PER_VIEW]
             wrong = (model.decide(descriptors[recent]) > 0) != (values[recent] == GROUND)
             if np.count_nonzero(wrong) <= rules.tolerated * len(recent):
-                return 0
+                return False
         if not len(rows):
-            return 0
+            return False
         allowed = np.zeros(len(values), bool)
         allowed[rows] = True
-        picked = self._agenda.pick(rules.batch if known < rules.least else 1, allowed)
-        labels = []
-        for row in picked:
-            view, box = self._pool.window(row)
-            labels.append((view.shot, box, OWN_ANSWERS[answers[row]]))
-        self._store.change_own(labels, self._oldest(len(labels)))
-        self._pool.withdraw(picked)
-        self._allowance -= len(labels)
+        (row,) = self._agenda.pick(1, allowed)
+        view, box = self._pool.window(row)
+        self._store.change_own([(view.shot, box, OWN_ANSWERS[answers[row]])], self._oldest())
+        self._pool.withdraw([row])
+        self._allowance -= 1
         self.give_way()
-        return len(labels)
+        return True
 
     def give_way(self) -> None:
         """Drop the robot's labels that better evidence contradicts."""
@@ -89,8 +86,8 @@ class SelfTeacher:
         other = np.array(list(decided.values()))[apart.argmin(axis=1)] != values
         return other & (apart.min(axis=1) < self._rules.alike**2)
 
-    def _oldest(self, coming: int) -> list[int]:
-        """Return the labels that must go to make room: the oldest of the larger class."""
+    def _oldest(self) -> list[int]:
+        """Return the labels that must go to make room for one: the oldest of the larger class."""
         own = self._store.own
         larger = max(([n for n in own if own[n].value == v] for v in (GROUND, OBSTACLE)), key=len)
-        return larger[: max(len(own) + coming - self._rules.most, 0)]
+        return larger[: max(len(own) + 1 - self._rules.most, 0)]

@@ -137,8 +137,8 @@ class Session:
                 self.teach_itself()
         return number
 
-    def teach_itself(self) -> int:
-        """Let the robot answer a few more questions, as `observe` does. Return how many it did."""
+    def teach_itself(self) -> bool:
+        """Let the robot answer one more question, as `observe` does. Tell whether it did."""
         self._check_thawed()
         return self._teacher.teach()
 

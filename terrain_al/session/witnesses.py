@@ -32,6 +32,7 @@ class Evidence:
     """How much it takes for the robot to answer."""
 
     agreement: float = 0.85  # The share of a window on which depth must give one verdict.
+    widespread: float = 0.25  # Things seen on this share of the level ground are imagined.
     sight: float = 6.0  # In heights of the camera: the farthest window that driving answers,
     patience: float = 9.0  # and the way after which odometry has drifted too far to tell.
     radius: float = 0.2  # Metres, for a robot that has not given its own.
@@ -62,10 +63,10 @@ class Witnesses:
         camera = self._drive(frame, radius or self._rules.radius)
         if not view:
             return
-        if frame.relief:
-            self._by_depth(view, frame.relief.verdict)
         grid = self._describer.describe(frame)
         obstacles, things = (each[view.cells] for each in self._describer.convictions(grid))
+        if frame.relief:
+            self._by_depth(view, frame.relief.verdict, things)
         unanswered = view.own == NO_ANSWER
         if camera and frame.lens:
             self._watch(view, np.flatnonzero(unanswered & ~things), frame.lens, camera)
@@ -77,12 +78,17 @@ class Witnesses:
             watched.view.awaited[:] = False
         self._watched = []
 
-    def _by_depth(self, view: PooledView, verdict: np.ndarray) -> None:
+    def _by_depth(self, view: PooledView, verdict: np.ndarray, things: np.ndarray) -> None:
         scale = np.tile(np.divide(verdict.shape[::-1], view.shot.shape[1::-1]), 2)
         boxes = np.maximum(view.boxes * scale, (0, 0, 1, 1)).astype(int)
         for value, answer in (GROUND, LEVEL), (OBSTACLE, RAISED):
             counts = box_sums(cv2.integral((verdict == value).view(np.uint8)), boxes)
             view.own[counts >= self._rules.agreement * boxes[:, 2] * boxes[:, 3]] = answer
+        # A label of ground vouches for what it shows. If the network sees things in only a few
+        # level places, they may be real ones that are too low for depth.
+        level = view.own == LEVEL
+        if np.count_nonzero(level & things) < self._rules.widespread * np.count_nonzero(level):
+            view.own[level & things] = NO_ANSWER
 
     def _drive(self, frame: Frame, radius: float) -> Mount | None:
         """Credit the way since the last frame, and return the camera's place if it is confirmed."""
