@@ -105,6 +105,7 @@ class Api:
             'can_undo': author in now.edits.can_undo,
             'can_redo': author in now.edits.can_redo,
             'counts': now.status.labels,
+            'own': now.status.own,
             'ready': now.status.ready,
             'enough': now.status.enough,
             'new_terrain': now.status.new_terrain,

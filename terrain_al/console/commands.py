@@ -40,6 +40,10 @@ def parse_command(body: dict[str, Any], live: Live) -> Command:
             return lambda session: _teach(session, bgr, pixels, answer, author)
         case {'do': 'undo' | 'redo' as verb}:
             return lambda session: _reverse(session, verb == 'redo', author)
+        case {'do': 'drop own'}:
+            return lambda session: {
+                'text': f"dropped the robot's {session.drop_own_labels()} labels"
+            }
         case {'do': 'freeze', 'frozen': bool(frozen)}:
             return lambda session: _freeze(session, frozen)
     raise web.HTTPBadRequest(text='that is not a command of this console: reload the page')

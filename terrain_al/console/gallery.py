@@ -24,14 +24,18 @@ class Gallery:
     def arrange(self, labels: list['Label'], show: str, listing: str) -> list['Label']:
         """Return them most doubted first, or else newest first and only those that `show` names."""
         if show != 'doubted':
-            wanted = (label for label in labels if show not in NAMES or label.answer == show)
-            return sorted(wanted, key=lambda label: -label.number)
+            wanted = (label for label in labels if _is_shown(label, show))
+            return sorted(wanted, key=lambda label: (-label.number, -label.id))
         ranks = self._ranks[listing] = self._ranks.pop(listing, {})
         if len(self._ranks) > MAX_LISTINGS:
             del self._ranks[next(iter(self._ranks))]
         for label in sorted(labels, key=lambda label: (-label.doubt, -label.number)):
             ranks.setdefault(label.id, len(ranks))
         return sorted(labels, key=lambda label: ranks[label.id])
+
+
+def _is_shown(label: 'Label', show: str) -> bool:
+    return label.own if show == 'robot' else show not in NAMES or label.answer == show
 
 
 def page_of(labels: list['Label'], page: int, size: int) -> dict[str, Any]:
@@ -41,6 +45,7 @@ def page_of(labels: list['Label'], page: int, size: int) -> dict[str, Any]:
     page = min(page, pages - 1)
     rows = [
         {'id': label.id, 'number': label.number, 'answer': label.answer, 'doubted': label.doubted}
+        | ({'by': label.source} if label.own else {})
         for label in labels[page * size : (page + 1) * size]
     ]
     return {'page': page, 'pages': pages, 'labels': rows}

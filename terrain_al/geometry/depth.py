@@ -15,6 +15,7 @@ from terrain_al.images.body import body_mask
 # At most. The rows give the range of an edge, and the columns only its bearing.
 COLUMNS, ROWS = 160, 240
 _LEAST_PIXELS = 50
+_ALIKE = 0.08  # The share by which the depths of two pixels side by side may differ.
 _SKEW = 0.03  # How much the shapes of a depth image and its colour image may differ.
 _FARTHEST = 30.0  # Metres. Drivers write their largest number where they have no reading.
 WAY_TO_REGISTER = (
@@ -62,7 +63,14 @@ class DepthGrid:
             )
         # The median removes false matches, but beside a hole it would spread them.
         whole = cv2.erode(valid, np.ones((3, 3), np.uint8))
-        return cv2.copyTo(cv2.medianBlur(depth, 3), whole, depth)
+        depth = cv2.copyTo(cv2.medianBlur(depth, 3), whole, depth)
+        # There they show by matching none of their neighbours.
+        limit, matched = _ALIKE * depth, np.zeros(depth.shape, bool)
+        for one, other in (np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1]):
+            alike = abs(depth[one] - depth[other]) < limit[one]
+            matched[one] |= alike
+            matched[other] |= alike
+        return depth * matched
 
     def image_of(self, points: np.ndarray) -> np.ndarray:
         """Return (n, 3) points of the optical frame as the grid's depth image."""
@@ -74,7 +82,9 @@ class DepthGrid:
         u, v, points = u[inside], v[inside], points[inside]
         # Far outside the view, a distortion's polynomial folds points back into the picture.
         true = abs(self.rays[v, u, :2] - points[:, :2] / points[:, 2:]).sum(axis=1) < 4 / lens.fx
-        depth[v[true], u[true]] = points[true, 2]
+        u, v, z = u[true], v[true], points[true, 2]
+        depth[v, np.minimum(u + 1, lens.width - 1)] = z  # A sparse cloud's lines would have gaps.
+        depth[v, u] = z
         return depth
 
 

@@ -17,6 +17,7 @@ FARTHEST = 8.0  # Metres. Beyond, a stereo camera cannot tell a kerb from its ow
 _RING = 0.1  # Metres between the table's rows.
 _RINGS = np.arange(round(FARTHEST / _RING) + 1, dtype=np.float32)[:, None] * np.float32(_RING)
 _STRIDE = 4  # One in this many columns is followed.
+_STRETCH = 0.25  # Metres over which the grade at the start of a column is measured.
 _APART = 64  # Added for each column, so that one call of np.interp serves them all.
 
 
@@ -123,8 +124,25 @@ def _drivable(
     )
     barred = valid & (excess > tolerance)
     barred[2:] |= _jumps_down(ranges, z, above, grade, tolerance[2:])
+    barred |= _starts_off_the_ground(ranges, outwards, z, robot)
     # The foot of a slope that proves too steep lies well before the point that proves it.
     return valid & (excess < tolerance / 4) & ~np.logical_or.accumulate(barred)
+
+
+def _starts_off_the_ground(
+    ranges: np.ndarray, outwards: np.ndarray, z: np.ndarray, robot: Robot
+) -> np.ndarray:
+    """Tell which columns begin on top of a thing, or below a drop, that lies in the blind zone.
+
+    A ramp that begins there would explain the first point's height too, but it goes on sloping.
+    """
+    columns, valid = np.arange(z.shape[1]), ranges > 0
+    first = valid.argmax(axis=0)
+    start, height = ranges[first, columns], z[first, columns]
+    later = (valid & (outwards > start + _STRETCH)).argmax(axis=0)
+    run = np.maximum(outwards[later, columns] - start, _STRETCH)
+    ramped = (z[later, columns] - height) / run * start
+    return abs(height - np.clip(height, np.minimum(ramped, 0), np.maximum(ramped, 0))) > robot.step
 
 
 def _jumps_down(

@@ -89,7 +89,9 @@ class Relief:
         edges = nearest(*self._on_beams(*self._edges)[1:])
         # A hole in the depth just before an edge makes a narrow notch in it.
         even = cv2.morphologyEx(edges[None], cv2.MORPH_CLOSE, _NOTCH)[0]
-        edges = self._smoothed(np.where(even < edges + _DEEPEST_NOTCH, even, edges))
+        edges = self._smoothed(
+            np.where(even < np.minimum(edges + _DEEPEST_NOTCH, 1e3), even, edges)
+        )
         drops = np.where(edges < self._robot.drop_range, edges, np.float32(np.inf))
         return Ends(np.minimum(standing, drops), edges, overhead * (standing < drops))
 

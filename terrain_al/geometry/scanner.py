@@ -104,6 +104,12 @@ class Scanner:
         if relief and not blind:
             shape = relief.ends(mask)
             ends, far = _merged(ends, covered, shape), np.minimum(far, shape.hidden)
+            # Of a drop that reaches the bottom of the frame, the edge may be anywhere nearer.
+            at_rim = view.ahead & (shape.hidden < _SAME_THING * view.near)
+            ends, covered = (
+                np.where(at_rim & (shape.ranges >= shape.hidden), view.near, ends),
+                covered | at_rim,
+            )
             overhead = shape.overhead * (ends == shape.ranges)
         ranges = np.where(ends < view.range_max, ends, view.clear)
         return Sighting(ranges, np.fmin(ranges, far), covered, tall, view, mount, blind, overhead)

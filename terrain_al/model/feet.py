@@ -15,7 +15,7 @@ from terrain_al.features.network import SPOT
 class Feet:
     """How far a foot may move, in rows of the network's input, and to how sharp an edge."""
 
-    up: int = 7
+    up: int = 5
     down: int = 1
     # A foot lower in the frame than this share stays. It is near, so its range is good enough,
     # and the edge above it may be that of a body whose legs were missed.

@@ -70,10 +70,6 @@ class Course:
         """Return where a driver with no planner should head: the gate when near it, or the goal."""
         return self._gate if self._gate and 0.3 < self._gate.x - pose.x < 2.7 else self.goal
 
-    def picture(self, pose: Pose, seconds: float) -> np.ndarray:
-        """Return the camera's next frame."""
-        return self.shoot(pose, seconds).bgr
-
     def shoot(self, pose: Pose, seconds: float) -> Exposure:
         """Return the camera's next frame, with its exact mask and depth."""
         self._frames += 1

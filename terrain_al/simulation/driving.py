@@ -9,6 +9,7 @@ import numpy as np
 from terrain_al.geometry.beams import DIRECTIONS
 from terrain_al.geometry.pose import Pose
 from terrain_al.simulation.courses import ROBOT_RADIUS, Course
+from terrain_al.simulation.render import Exposure
 
 PERIOD = 0.2  # Seconds between frames.
 _SPEED, _TURN_RATE = 0.75, 1.0  # m/s, rad/s.
@@ -25,15 +26,15 @@ class Outcome(NamedTuple):
     clearance: float
 
 
-def drive(course: Course, sense: Callable[[np.ndarray, float, Pose], np.ndarray]) -> Outcome:
-    """Steer for the goal, round what is in the ranges that `sense(bgr, seconds, pose)` gives."""
+def drive(course: Course, sense: Callable[[Exposure, float, Pose], np.ndarray]) -> Outcome:
+    """Steer for the goal, round what is in the ranges that `sense(seen, seconds, pose)` gives."""
     pose, aim, clearance = course.start, 0.0, math.inf
     for step in range(_MOST_STEPS):
         seconds, goal = step * PERIOD, pose.towards(course.waypoint(pose))
         clearance = min(clearance, course.clearance(pose, seconds))
         if clearance <= 0 or math.hypot(goal.x, goal.y) < _ARRIVED:
             return Outcome('crossed' if clearance > 0 else 'crashed', clearance)
-        free = _free_lanes(sense(course.picture(pose, seconds), seconds, pose))
+        free = _free_lanes(sense(course.shoot(pose, seconds), seconds, pose))
         wanted = np.minimum(free, math.hypot(goal.x, goal.y) + _STOP_SHORT)
         # The last term keeps it to one side of an obstacle that is straight ahead.
         off = 0.6 * abs(_HEADINGS - math.atan2(goal.y, goal.x)) + 0.4 * abs(_HEADINGS - aim)

@@ -13,17 +13,20 @@ const enableAnswers = answerButtons($('editor-answers'), (answer) =>
 );
 let editing = null; // { run, id, was }
 
-export async function openEditor(run, { id, number, answer }) {
+export const nameOf = ({ number, by }) => (by ? `The robot's label (by ${by})` : `Label ${number}`);
+
+export async function openEditor(run, label) {
+  const { id, answer } = label;
   try {
     const picture = await loadPicture(run, id);
     if (editing) return; // A slow picture must not replace the one being judged.
     draw(picture);
   } catch (error) {
-    say(`cannot show label ${number}: ${error.message}`, { alarm: true });
+    say(`cannot show that label: ${error.message}`, { alarm: true });
     return;
   }
   editing = { run, id, was: answer };
-  setText($('editor-title'), `Label ${number} is ${answer}`);
+  setText($('editor-title'), `${nameOf(label)} is ${answer}`);
   $('editor').show();
   settle($('editor'));
   changed();

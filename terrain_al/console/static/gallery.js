@@ -1,9 +1,10 @@
 // The labels, a page at a time.
 
 import { ANSWERS } from './classes.js';
+import { enable, onPress, perform } from './controls.js';
 import { $, copyOf, sentence, setText } from './dom.js';
-import { openEditor } from './editor.js';
-import { changed, pause, randomKey, readJson, repeat, request, robot } from './link.js';
+import { nameOf, openEditor } from './editor.js';
+import { canEdit, changed, onChange, pause, randomKey, readJson, repeat, request, robot } from './link.js';
 import { onSwitch } from './panels.js';
 
 let tiles = new Map(); // By thumbnail address.
@@ -53,18 +54,30 @@ function listAgain() {
 }
 
 function tile(run, label) {
-  const { id, number, answer, doubted } = label;
+  const { id, number, answer, doubted, by } = label;
   const address = `thumbnail/${run}/${id}`;
   const button = tiles.get(address) ?? copyOf('tile');
   const [image, caption, flag] = button.children;
   if (!image.naturalWidth) image.src = address;
-  caption.textContent = `${number} ${answer}`;
+  caption.textContent = `${by ? 'Robot:' : number} ${answer}`;
   flag.hidden = !doubted;
   button.className = `tile ${answer}`;
-  button.setAttribute('aria-label', `Label ${number}: ${answer}${doubted ? ', doubted' : ''}`);
+  button.setAttribute('aria-label', `${nameOf(label)}: ${answer}${doubted ? ', doubted' : ''}`);
   button.onclick = () => openEditor(run, label);
   return [address, button];
 }
+
+// What concerns the robot's own labels shows only while there are any.
+const ownOnly = new Option("The robot's only", 'robot');
+onChange(() => {
+  const count = robot.state?.own ?? 0;
+  if (count && !ownOnly.isConnected) $('filter').append(ownOnly);
+  if (!count && ownOnly.isConnected && !ownOnly.selected) ownOnly.remove();
+  $('drop-own').hidden = !(count && ownOnly.selected);
+  setText($('drop-own'), `Drop all ${count}`);
+  enable($('drop-own'), canEdit());
+});
+onPress($('drop-own'), () => perform({ do: 'drop own', run: robot.state.run }));
 
 $('filter').addEventListener('change', listAgain);
 $('earlier').addEventListener('click', () => turnTo(page - 1));
