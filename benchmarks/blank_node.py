@@ -2,8 +2,9 @@
 
 import array
 
+from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CameraInfo, Image
 
 
 class Blank(Node):
@@ -11,6 +12,8 @@ class Blank(Node):
         super().__init__('terrain_al')
         self._masks = self.create_publisher(Image, '~/mask', 5)
         self.create_subscription(Image, 'image', self._answer, 1)
+        for kind, topic in (Image, 'depth'), (CameraInfo, 'camera_info'), (Odometry, 'odom'):
+            self.create_subscription(kind, topic, lambda _: None, 1)
 
     def _answer(self, frame):
         mask = Image(header=frame.header, height=frame.height, width=frame.width)

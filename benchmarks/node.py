@@ -16,9 +16,17 @@ from sensor_msgs.msg import CameraInfo, Image
 from benchmarks.scenes import pictured, teach
 from terrain_al import Session
 from terrain_al.experiments.operator import answer_from
-from terrain_al.logs.world import WorldLog
+from terrain_al.logs.messages import COMPANIONS, make_companions
+from terrain_al.logs.world import RoughLog, WorldLog
 from terrain_al.ros.demo.supervisor import world_mount
-from terrain_al.ros.messages import from_marker, stamp_ns, to_camera_info
+from terrain_al.ros.messages import (
+    from_marker,
+    make_message,
+    message_class,
+    stamp_ns,
+    to_camera_info,
+    to_image,
+)
 
 sys.path.append(str(Path(__file__).parent.parent / 'test'))
 from support.ros import open_graph
@@ -30,10 +38,14 @@ SPIN = 'from terrain_al.ros.process import run; run("benchmarks.blank_node", "Bl
 BLANK = [sys.executable, '-c', SPIN]
 
 
-def stream(frames, seconds, session=None, *, scan=False):
-    """Play frames at the node, or at the blank one without a session, and return the figures."""
+def stream(frames, seconds, session=None, *, scan=False, sensed=()):
+    """Play frames at the node, or at the blank one without a session, and return the figures.
+
+    With `sensed` frames, their depth and odometry go too, and the node teaches itself.
+    """
     with open_graph() as graph:
-        node = graph.start(session=session, **world_mount()) if session else graph.run(BLANK)
+        parameters = {'session': session, 'self_teach': bool(sensed), **world_mount()}
+        node = graph.start(**parameters) if session else graph.run(BLANK)
         latencies = {}
 
         def on_mask(mask):
@@ -42,7 +54,9 @@ def stream(frames, seconds, session=None, *, scan=False):
 
         graph.node.create_subscription(Image, '/terrain_al/mask', on_mask, 100)
         camera, operator = graph.camera(rate=RATE).play(frames), graph.operator()
-        if scan:
+        if sensed:
+            accompany(graph, camera, sensed)
+        elif scan:
             infos = graph.node.create_publisher(CameraInfo, '/camera_info', 1)
             info = to_camera_info(WorldLog(size=frames[0][1].shape[::-1]).camera, graph.header())
             graph.node.create_timer(1 / RATE, lambda: infos.publish(info))
@@ -53,7 +67,8 @@ def stream(frames, seconds, session=None, *, scan=False):
                 operator.send(marker.id, word)
 
         graph.until(lambda: latencies and (not session or operator.labels.get_subscription_count()))
-        graph.node.create_timer(ANSWER_PERIOD, answer)
+        if not sensed:
+            graph.node.create_timer(ANSWER_PERIOD, answer)
         graph.spin(3)
         process = psutil.Process(node.pid)
         before, first, start = thread_times(process), camera.sent, time.monotonic()
@@ -61,7 +76,9 @@ def stream(frames, seconds, session=None, *, scan=False):
         after, elapsed = thread_times(process), time.monotonic() - start
         sent = list(camera.truths)[first:]
         graph.spin(0.5)
-        assert not session or len(operator.removed) >= seconds / ANSWER_PERIOD / 2, node.log
+        assert not session or sensed or len(operator.removed) >= seconds / ANSWER_PERIOD / 2, (
+            node.log
+        )
         assert not scan or graph.status('scan')['message'] == 'running', node.log
         used = sorted((after[thread] - before.get(thread, 0)) / elapsed for thread in after)
         masked = [latencies[stamp] for stamp in sent if stamp in latencies]
@@ -76,6 +93,30 @@ def stream(frames, seconds, session=None, *, scan=False):
             'rss': memory.rss / 1e6,
             'shared': memory.shared / 1e6,
         }
+
+
+def accompany(graph, camera, frames):
+    """Send each frame's calibration, odometry and depth just before it."""
+    names = 'camera_info', 'odom', 'depth'
+    topics = {n: graph.node.create_publisher(message_class(COMPANIONS[n]), n, 5) for n in names}
+    ready = [make_companions(make_message, frame, 0, tf=False) for frame in frames]
+
+    def convert(bgr, header):
+        for name, message in ready[(camera.sent - 1) % len(ready)].items():
+            message.header.stamp = header.stamp
+            topics[name].publish(message)
+        return to_image(bgr, header)
+
+    camera.convert = convert
+
+
+def with_depth(seconds, folder):
+    """Return the rows of a node that starts with no labels, and of a blank one on those topics."""
+    sensed = list(RoughLog(frames=round(RATE * (seconds + 8)), rate=RATE))
+    frames = [(frame.bgr, frame.truth) for frame in sensed]
+    blank = stream(frames, seconds, sensed=sensed)
+    ours = stream(frames, seconds, Path(folder, 'own'), scan=True, sensed=sensed)
+    return [row('With depth, blank', blank, blank), row('With depth, teaching itself', ours, blank)]
 
 
 def thread_times(process):
@@ -112,7 +153,7 @@ def row(name, figures, blank):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--seconds', type=float, default=15, help='length of each 640x480 run')
-    parser.add_argument('--quick', action='store_true', help='only 640x480, without the scan')
+    parser.add_argument('--quick', action='store_true', help='only 640x480, alone and with depth')
     options = parser.parse_args()
     frames, seconds = pictured(VGA), options.seconds
     header = ['Node', 'Masked', 'CPU of a core', 'Threads over 1%', 'Median latency, ms']
@@ -126,6 +167,7 @@ def main():
         blank = stream(frames, seconds)
         rows.append(row('640x480, blank', blank, blank))
         rows.append(row('640x480', stream(frames, seconds, session('a')), blank))
+        rows += with_depth(seconds, folder)
         if options.quick:
             return report(rows)
         rows.append(row('640x480, scan', stream(frames, seconds, session('b'), scan=True), blank))

@@ -17,6 +17,7 @@ FARTHEST = 8.0  # Metres. Beyond, a stereo camera cannot tell a kerb from its ow
 _RING = 0.1  # Metres between the table's rows.
 _RINGS = np.arange(round(FARTHEST / _RING) + 1, dtype=np.float32)[:, None] * np.float32(_RING)
 _STRIDE = 4  # One in this many columns is followed.
+_TRACE = np.float32(0.02)
 _STRETCH = 0.25  # Metres over which the grade at the start of a column is measured.
 _APART = 64  # Added for each column, so that one call of np.interp serves them all.
 
@@ -31,8 +32,8 @@ class Noise:
     from_range: float = 1.5  # going by the ground beyond this range,
     worst: float = 0.012  # or by this much in the unit of `height`.
     margin: float = 0.08  # The ground is not trusted this close to the foot of a thing.
-    beside: float = 0.03  # Hidden ground may be off by this grade if ground beside it is seen,
-    alone: float = 0.1  # and by this if none is.
+    beside: float = 0.02  # Hidden ground may be off by this grade if ground beside it is seen,
+    alone: float = 0.05  # and by this if none is.
 
 
 class Ground:
@@ -54,10 +55,11 @@ class Ground:
         reach = np.minimum(reach, cv2.medianBlur(reach[None], 5)[0])
         seen = _RINGS[1:] < reach - noise.margin - noise.range * reach**2 / 2
         steps = np.diff(_sampled(outwards, z, drivable), axis=0)
-        # Each unseen step is the mean of the seen ones around it, or nil if there are none.
+        # Each unseen step is the mean of the seen ones around it, or else of them all.
         weights = seen.astype(np.float32)
         around, support = (cv2.blur(each, (11, 9)) for each in (steps * weights, weights))
-        steps = np.where(seen, steps, around / (support + np.float32(0.02)))
+        usual = (steps * weights).sum() / max(weights.sum(), 1)
+        steps = np.where(seen, steps, (around + _TRACE * usual) / (support + _TRACE))
         doubt = np.where(support > 0.1, np.float32(noise.beside), np.float32(noise.alone))
         table: np.ndarray = np.zeros((len(_RINGS), len(reach), 2), np.float32)
         table[1:, :, 0], table[1:, :, 1] = steps, doubt * ~seen * np.float32(_RING)

@@ -85,7 +85,7 @@ class Trust:
     refused if it is also unlike every labelled frame.
     """
 
-    most_void: float = -0.88  # Nine in ten real frames have a mean opinion below this.
+    most_void: float = -0.8  # Nearly all real frames have a mean opinion below this.
     radius: float = 0.2  # Between the summaries of two frames.
     hopeless: float = -0.1  # Above this mean opinion, no label helps.
     share: float = 0.05  # Of the lower half, that must lie this close to a label of ground:

@@ -37,8 +37,9 @@ class SelfTeacher:
         rows = np.flatnonzero(self._pool.unasked().ravel() & (values != UNKNOWN))
         rows = rows[~self._overruled(descriptors[rows], values[rows], answers[rows] == SUSPECT)]
         model = self._learner.training.model
-        if not model.ready:  # Only the class that it lacks is of any use yet.
-            rows = rows[~np.isin(values[rows], self._learner.training.values)]
+        if not model.ready:  # It needs ground first, and then an obstacle.
+            lacking = OBSTACLE if GROUND in self._learner.training.values else GROUND
+            rows = rows[values[rows] == lacking]
         elif known >= rules.least:
             recent = rows[rows >= len(values) - rules.recent_views * WINDOWS_PER_VIEW]
             wrong = (model.decide(descriptors[recent]) > 0) != (values[recent] == GROUND)

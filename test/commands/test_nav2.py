@@ -161,3 +161,11 @@ def test_nothing_is_overwritten_and_a_camera_that_sees_no_ground_is_refused(merg
     merged(TEXT, '--out', tmp_path / 'own.yaml', fails='exists')
     assert (tmp_path / 'own.yaml').read_text() == TEXT
     merged(TEXT, '--pitch', -0.8, fails='sees no ground')
+
+
+def test_with_depth_the_cloud_feeds_a_voxel_layer_which_goes_again_without(merged):
+    tree = merged(TEXT, '--depth')
+    costmap = block(tree, 'local_costmap')
+    assert costmap['plugins'] == ['lidar', 'terrain_layer', 'terrain_voxel_layer', 'margin']
+    assert costmap['terrain_voxel_layer']['ends']['topic'] == '/terrain_al/cloud'
+    assert merged(tree) == merged(TEXT)

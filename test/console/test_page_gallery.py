@@ -4,6 +4,10 @@ import pytest
 from support.browser import PHONE
 from support.console import until, world
 
+from terrain_al import Robot, Shaper
+from terrain_al.experiments.operator import show
+from terrain_al.logs.world import RoughLog
+
 
 def listed(tab):
     """Return the numbers on the tiles."""
@@ -58,3 +62,18 @@ def test_the_editor_says_why_its_buttons_are_dead_and_a_restart_closes_it(served
     served.restart()
     tab.button('Label 16').wait_for()
     assert not tab.page.locator('dialog').is_visible()
+
+
+def test_the_robots_labels_are_marked_as_its_own_and_can_be_dropped_together(served, tab):
+    assert not tab.page.locator('option[value=robot]').count()
+
+    def drive(session):
+        session.self_teaching = Robot()
+        show(session, map(Shaper().shape, RoughLog(frames=3)))
+
+    served.call(drive)
+    tab.page.get_by_label('Labels to show').select_option("The robot's only")
+    until(lambda: tab.page.locator('.tile span').all_text_contents()[0].startswith('Robot: '))
+    assert tab.page.locator('.tile').count() == 3
+    tab.press('Drop all 3')
+    until(lambda: len(served.call(lambda session: session.labels())) == 16)

@@ -8,6 +8,7 @@ from terrain_al.experiments.operator import answer
 from terrain_al.geometry.lens import Lens
 from terrain_al.geometry.mount import Mount
 from terrain_al.geometry.pose import Pose
+from terrain_al.logs.reader import open_log
 from terrain_al.simulation.render import Renderer
 from terrain_al.simulation.scene import person, wall
 
@@ -127,3 +128,13 @@ def test_one_mistaken_label_does_not_make_the_sky_ground():
 def test_a_frame_with_something_large_close_by_is_still_trusted(model, solids, height):
     lens = Lens.pinhole(320, 240, 1.4)
     assert not model.segment(Renderer(solids, lens).render(Pose(10), Mount(height, 0.2))[0]).fault
+
+
+def test_a_plain_floor_that_the_network_suspects_is_trusted_once_it_is_labelled(data):
+    frames, session = list(open_log(data / 'depth' / 'cabinet')), Session()
+    for frame in frames[:4]:
+        session.teach(frame, 320, 130, 'obstacle')
+        session.teach_stroke(frame, [(60, 440), (580, 440)], 'ground')
+    suspected = [frame for frame in frames if session.blank_model.fault(frame)]
+    assert suspected and not session.segment(suspected[0]).fault
+    assert session.segment(noisy(cv2.mean(frames[0].bgr[400:])[:3] * SHADING)).fault
