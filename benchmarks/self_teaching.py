@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import itertools
 import os
 from pathlib import Path
 
@@ -18,6 +19,12 @@ from terrain_al.experiments.protocol import accuracy
 from terrain_al.images.sizes import resize_mask
 from terrain_al.logs.reader import open_log
 from terrain_al.logs.world import RoughLog
+
+REAL = 'lab', 'cabinet'
+SPLITS = {  # Which frames teach.
+    'The first half': lambda index, count: index < count // 2,
+    'Every other five frames': lambda index, _: index // 5 % 2 == 0,
+}
 
 
 def self_taught(frames, seed=0, recipe=None):
@@ -42,12 +49,13 @@ def rendered(seed):
     return [each.miou for each in accuracy(models, RoughLog(seed + 100, frames=60, rate=1))]
 
 
-def agreement(folder):
+def agreement(folder, split, **how):
     """Return how often colour alone agrees with depth, on the half of a log that did not teach."""
     shaper = Shaper(handheld=True)
     frames = [shaper.shape(dataclasses.replace(frame, mount=None)) for frame in open_log(folder)]
-    model, right, judged = finished(frames[: len(frames) // 2]), 0, 0
-    for frame in frames[len(frames) // 2 :]:
+    teaches = [SPLITS[split](index, len(frames)) for index in range(len(frames))]
+    model, right, judged = finished(itertools.compress(frames, teaches), **how), 0, 0
+    for frame in (frame for frame, taught in zip(frames, teaches, strict=True) if not taught):
         verdict = resize_mask(frame.relief.verdict, frame.bgr.shape)
         ground = model.segment(frame.bgr).mask == GROUND
         right += np.count_nonzero((ground == (verdict == GROUND)) & (verdict > 0))
@@ -55,8 +63,8 @@ def agreement(folder):
     return 100 * right / judged
 
 
-def finished(frames):
-    session = self_taught(frames)
+def finished(frames, seed=0, recipe=None):
+    session = self_taught(frames, seed, recipe)
     while session.teach_itself():
         pass
     return session.model
@@ -77,7 +85,8 @@ def small_things(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--seeds', type=int, default=5)
-    scores = np.array([rendered(seed) for seed in range(parser.parse_args().seeds)])
+    seeds = range(parser.parse_args().seeds)
+    scores = np.array([rendered(seed) for seed in seeds])
     names = '50 answers', 'None, with depth', 'None, with odometry alone'
     losses = (scores[:, :1] - scores).T
     rows = (
@@ -86,10 +95,14 @@ def main():
     )
     report([['Answers', 'mIoU', 'Less than with 50', 'At worst'], *rows])
     if data := os.environ.get('TERRAIN_AL_DATA'):
-        rows = (
-            [name, f'{agreement(Path(data, "depth", name)):.1f}%'] for name in ('lab', 'cabinet')
-        )
-        report([['Real depth', 'Colour alone agrees with it'], *rows])
+        rows = [['Colour agrees with real depth, taught on', *REAL]]
+        for split in SPLITS:
+            shares = (
+                [agreement(Path(data, 'depth', name), split, seed=seed) for seed in seeds]
+                for name in REAL
+            )
+            rows.append([split, *(f'{np.mean(each):.1f}%' for each in shares)])
+        report(rows)
         head = ['Small things', 'By', 'Floor called ground', 'Each thing called ground']
         report([head, *small_things(Path(data, 'depth', 'small_things'))])
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from terrain_al.classes import GROUND, OBSTACLE, UNKNOWN
-from terrain_al.geometry.beams import ANGLE_STEP, BEAMS, CONTACT, as_beam, nearest, widened
+from terrain_al.geometry.beams import ANGLE_STEP, BEAMS, CONTACT, as_beam, beam_of, nearest, widened
 from terrain_al.geometry.depth import Rays
 from terrain_al.geometry.ground import FARTHEST, Ground, Noise
 from terrain_al.geometry.robot import Robot
@@ -61,16 +61,21 @@ class Relief:
 
     def guard(self, looks: np.ndarray) -> np.ndarray:
         """Return an image of the size of `looks` that is 255 where the shape rules out ground."""
-        return resize_mask(self._barred(self._standing(looks)) * np.uint8(255), looks.shape)
+        barred = self._barred(self._standing(looks)) * np.uint8(255)
+        return resize_mask(cv2.dilate(barred, np.ones((3, 3), np.uint8)), looks.shape)
 
-    def cloud(self, looks: np.ndarray, reach: float) -> np.ndarray:
-        """Return the (n, 3) points in the base frame of what blocks, and of drops, within reach."""
+    def cloud(self, looks: np.ndarray, ends: np.ndarray, reach: float) -> np.ndarray:
+        """Return the (n, 3) points in the base frame of what blocks, and of the edges of drops.
+
+        Points before the `ends` of the scan's beams are left out, as the map does not believe them.
+        """
         pixels = np.flatnonzero(self._blocking(looks))
         edge, ranges = self._edges
         edge, ranges = (each[ranges < self._robot.drop_range] for each in (edge, ranges))
         at = self._rays.place(np.append(pixels, edge), np.append(self._ranges.take(pixels), ranges))
         heights = np.append(self._z.take(pixels), self._floor.take(edge))
-        return np.column_stack([at.real, at.imag, heights])[abs(at) < reach].astype(np.float32)
+        kept = (abs(at) < reach) & (abs(at) > ends[beam_of(at)] - CONTACT)
+        return np.column_stack([at.real, at.imag, heights])[kept].astype(np.float32)
 
     def ends(self, looks: np.ndarray) -> Ends:
         """Return where the shape ends each beam."""
@@ -118,7 +123,7 @@ class Relief:
         """Add the falls, the gaps, and the foot of each thing, which alone is lower than a step."""
         barred = standing | self._sunk
         foot = cv2.dilate(barred.view(np.uint8), _FOOT).view(bool)
-        foot &= ~self._raised & (abs(self._height) > 0.3 * self._tolerance)
+        foot &= ~self._raised & (abs(self._height) > 0.2 * self._tolerance)
         return self._bridged(barred | foot)
 
     def _bridged(self, where: np.ndarray) -> np.ndarray:

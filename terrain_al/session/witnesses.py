@@ -31,7 +31,8 @@ _ALONG = np.array([0.4, 0.7, 1.0])  # Where the line of sight to a window must b
 class Evidence:
     """How much it takes for the robot to answer."""
 
-    agreement: float = 0.85  # The share of a window on which depth must give one verdict.
+    agreement: float = 0.85  # The share of a window on which depth must give one verdict,
+    margin: float = 0.5  # with this much more on each side, as depth is never exactly registered.
     widespread: float = 0.25  # Things seen on this share of the level ground are imagined.
     sight: float = 6.0  # In heights of the camera: the farthest window that driving answers,
     patience: float = 9.0  # and the way after which odometry has drifted too far to tell.
@@ -80,7 +81,10 @@ class Witnesses:
 
     def _by_depth(self, view: PooledView, verdict: np.ndarray, things: np.ndarray) -> None:
         scale = np.tile(np.divide(verdict.shape[::-1], view.shot.shape[1::-1]), 2)
-        boxes = np.maximum(view.boxes * scale, (0, 0, 1, 1)).astype(int)
+        corners, sizes = np.split(view.boxes * scale, 2, axis=1)
+        first = np.maximum(corners - self._rules.margin * sizes, 0).astype(int)
+        last = np.minimum(np.ceil(corners + (1 + self._rules.margin) * sizes), verdict.shape[::-1])
+        boxes = np.hstack([first, last.astype(int) - first])
         for value, answer in (GROUND, LEVEL), (OBSTACLE, RAISED):
             counts = box_sums(cv2.integral((verdict == value).view(np.uint8)), boxes)
             view.own[counts >= self._rules.agreement * boxes[:, 2] * boxes[:, 3]] = answer

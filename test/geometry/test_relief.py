@@ -1,7 +1,6 @@
 import dataclasses
 import math
 
-import cv2
 import numpy as np
 import pytest
 from support.shape import ALL_GROUND, START, ahead, frame_of, last_scan, scans
@@ -35,9 +34,12 @@ def test_what_looks_like_the_ground_is_in_the_scan_within_5_cm(name, distance):
 def test_it_is_not_ground_in_the_mask(name):
     frame, truth = frame_of(THINGS[name](1.5))
     barred, measured = Shaper().shape(frame).relief.guard(ALL_GROUND) > 0, frame.depth > 0
-    inside = cv2.erode(np.uint8(truth == 2), np.ones((5, 5), np.uint8)) > 0
-    near = frame.depth < (6 if name == 'a loading dock' else 3)
-    assert barred[inside & measured & near].mean() > 0.95
+    points = MOUNT.placed(
+        (LENS.rays() / LENS.rays()[..., 2:] * frame.depth[..., None]).reshape(-1, 3)
+    )
+    # Depth must rule out what is clearly past the robot's step: by 3 cm, and 3 cm for each metre.
+    past = abs(points[:, 2]) > Robot.step + 0.03 * np.maximum(points[:, 0] - 1, 1)
+    assert barred[(truth == 2) & measured & past.reshape(truth.shape)].mean() > 0.95
     assert barred[truth == 1].mean() < 0.02
 
 
@@ -109,7 +111,9 @@ def test_grass_is_passable_only_if_declared_and_if_it_looks_like_ground():
 
 def test_the_cloud_lies_on_the_thing():
     frame, _ = frame_of(ahead(1.5, 0.3))
-    x, y, z = Shaper().shape(frame).relief.cloud(ALL_GROUND, 4).T
+    relief = Shaper().shape(frame).relief
+    assert not len(relief.cloud(ALL_GROUND, last_scan(LEVEL).ranges, 4))  # Seen only this once.
+    x, y, z = relief.cloud(ALL_GROUND, last_scan(ahead(1.5, 0.3)).ranges, 4).T
     assert len(x) > 100 and 1.45 < x.min() < x.max() < 1.85
     assert abs(y).max() < 0.55 and 0.04 < z.min() < z.max() < 0.33
 

@@ -4,10 +4,10 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from sensor_msgs.msg import Image, PointCloud2
 from std_srvs.srv import Trigger
 from support.rover import MOUNT, Rover, taught_session
-from support.scene import pixels
+from support.scene import expected, pixels
 from support.shape import START, ahead, frame_of
 
-from terrain_al import Mount
+from terrain_al import Mount, Shaper
 from terrain_al.images.depth import as_millimetres, decode_cloud
 from terrain_al.logs.messages import make_cloud
 from terrain_al.logs.world import RoughLog
@@ -15,7 +15,7 @@ from terrain_al.ros.messages import make_message, to_image
 from terrain_al.simulation.sensors import Lidar
 
 TERRAIN = ahead(1.5, 0.1)
-BOX, TRUTH = frame_of(TERRAIN)
+BOX, _ = frame_of(TERRAIN)
 
 
 class DeepRover(Rover):
@@ -61,7 +61,12 @@ def test_depth_guards_the_mask_and_the_scan_and_gives_a_cloud(graph, lag):
     rover, clouds = DeepRover(graph), graph.listen(PointCloud2, '/terrain_al/cloud')
     rover.lag = lag
     rover.finds_the_box()
-    assert (pixels(rover.masks[-1])[130:][TRUTH[130:] == 2] == 2).mean() > 0.9
+    guarded = expected(graph.home / 'park.db', Shaper().shape(BOX))
+    assert (
+        np.mean(pixels(rover.masks[-1]) == guarded.mask)
+        > 0.999
+        > np.mean(guarded.looks == guarded.mask)
+    )
     points = decode_cloud(rover.repeat(BOX.bgr, lambda: clouds)[-1])
     assert clouds[-1].header.frame_id == 'base_link' and 1.45 < points[:, 0].min() < 1.55
 

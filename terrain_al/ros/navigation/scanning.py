@@ -93,7 +93,9 @@ class Scanning:
         scan = surveyor.scan(looks, mount, seconds, pose, orientation, relief)
         navigation.publish(header, surveyor.map, scan)
         if relief and not scan.blocked:
-            navigation.publish_cloud(header, lambda: relief.cloud(looks, scan.range_max))
+            navigation.publish_cloud(
+                header, lambda: relief.cloud(looks, scan.ranges, scan.range_max)
+            )
 
     def _surveyor_for(self, mount: Mount) -> Surveyor:
         settings, (made_for, height) = self._navigation.settings, self._made_for
