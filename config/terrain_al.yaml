@@ -17,6 +17,13 @@
     # Read the image topic, or its /compressed topic (raw, compressed).
     # image_transport: 'raw'
 
+    # Use depth or points once they come, wait for them from the start, or ignore them (auto,
+    # always, never).
+    # use_depth: 'auto'
+
+    # The robot labels for itself, from depth and where it drove.
+    # self_teach: false
+
     # Seconds without a frame before the camera is reported silent (0.1 to 600).
     frame_timeout: 2.0
 
@@ -74,7 +81,22 @@
     # The radius of a circle about base_frame's origin that the robot covers (m) (0 to 10).
     # robot.radius: 0.0
 
-    # Height of the lens above the ground (m); if 0, the mount comes from TF (0 to 10).
+    # With depth, what hangs higher than this does not block (m) (0.05 to 10).
+    # robot.height: 1.5
+
+    # With depth, the highest step that it can climb (m) (0.01 to 1).
+    # robot.step: 0.05
+
+    # With depth, the steepest slope that it can climb (rad) (0.02 to 1).
+    # robot.slope: 0.26
+
+    # With depth, it drives through what looks like ground and is at most this tall (m) (0 to 3).
+    # robot.grass: 0.0
+
+    # With depth, ground that falls out of sight within this range is a drop (m) (0 to 8).
+    # robot.drop_range: 3.2
+
+    # Height of the lens above the ground (m); if 0, the mount comes from TF or depth (0 to 10).
     # camera.height: 0.0
 
     # Tilt of the camera (rad); down is positive (-1.6 to 1.6).

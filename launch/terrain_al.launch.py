@@ -31,7 +31,7 @@ def nodes(context):
     given = launching.given(context, launching.NODE_PARAMETERS)
     depths = [name for name in DEPTHS if context.launch_configurations[name]]
     if depths:
-        given.setdefault('depth_required', True)
+        given.setdefault('use_depth', 'always')
     remappings = [(name, LaunchConfiguration(name)) for name in (*INPUTS, *depths)]
     return [launching.node('terrain_node', [launching.parameter_file(context), given], remappings)]
 

@@ -72,10 +72,10 @@ class Shaper:
     def _level(self, frame: Frame, points: np.ndarray) -> None:
         fit = self._leveller.add(points)
         if (found := fit if self._handheld else self._leveller.usual) and not self._held:
-            self.found = dataclasses.replace(
-                self.placed, height=found.height, pitch=found.pitch, roll=found.roll
-            )
-            self._held = self._leveller.settled and not self._handheld
+            self.found, self._held = found, self._leveller.settled and not self._handheld
+        if self.found:
+            placed = self.placed
+            self.found = dataclasses.replace(self.found, yaw=placed.yaw, x=placed.x, y=placed.y)
         mount = frame.mount or self.found
         self.objection = self._leveller.objection(mount) if mount else ''
 

@@ -18,8 +18,8 @@ Arrival: TypeAlias = tuple[FrameMessage, float]  # A frame, and when it came by 
 class DepthInput:
     """Hands frames to `deliver`: as they come while there is no depth, and otherwise with theirs.
 
-    Depth counts from its first message, or from the start if it is `required` or its topic was
-    remapped. From then on a frame without it is delivered with the reason, and never as it is.
+    Depth counts from its first message, or from the start if `use` is 'always' or its topic
+    was remapped. From then on a frame without it is delivered with the reason, and never as it is.
     """
 
     def __init__(
@@ -28,14 +28,14 @@ class DepthInput:
         topics: dict[type, str],
         deliver: Callable[[Arrival, DepthMessage | None, str], None],
         *,
-        required: bool,
+        use: str,
     ) -> None:
-        self._node, self._deliver = node, deliver
+        self._node, self._deliver, topics = node, deliver, {} if use == 'never' else topics
         self._inputs = {
             kind: Input(node, kind, name, self._on_depth) for kind, name in topics.items()
         }
         named = [kind for kind, name in topics.items() if is_remapped(node, name)]
-        self._kind: type | None = next(iter(named), Image if required else None)
+        self._kind: type | None = next(iter(named), Image if use == 'always' else None)
         self._pairing: Pairing[Arrival, DepthMessage] = Pairing()
         self._heard = self._paired = -float('inf')
         self.skipped: Callable[[Arrival], None] = lambda _: None

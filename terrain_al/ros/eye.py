@@ -75,7 +75,7 @@ class Eye:
         """Subscribe to the camera."""
         node, settings = self._node, self._settings
         topics: dict[type, str] = {Image: 'depth', PointCloud2: 'points'}
-        self.depth = DepthInput(node, topics, self._take, required=settings.depth_required)
+        self.depth = DepthInput(node, topics, self._take, use=settings.use_depth)
         self.depth.skipped = self._count
         self.camera = CameraInput(node, settings.image_transport, self.depth.on_frame)
         self.meter.restart()

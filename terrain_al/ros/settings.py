@@ -23,8 +23,10 @@ class NodeSettings(Settings):
     image_transport: str = setting(
         'raw', 'Read the image topic, or its /compressed topic', choices=('raw', 'compressed')
     )
-    depth_required: bool = setting(
-        False, 'Give no mask or scan until depth comes; the arguments depth and points set this'
+    use_depth: str = setting(
+        'auto',
+        'Use depth or points once they come, wait for them from the start, or ignore them',
+        choices=('auto', 'always', 'never'),
     )
     self_teach: bool = setting(False, 'The robot labels for itself, from depth and where it drove')
     frame_timeout: float = setting(

@@ -130,9 +130,14 @@ def test_bad_depth_is_an_error_that_stops_the_scan_until_it_mends(graph):
 
 
 def test_depth_that_was_asked_for_and_never_comes_is_an_error(graph):
-    rover = DeepRover(graph, depth_required=True)
+    rover = DeepRover(graph, use_depth='always')
     rover.depth = lambda header: None
     assert rover.error('no depth on /depth')
+
+
+def test_depth_can_be_ignored(graph):
+    rover = DeepRover(graph, use_depth='never')
+    assert rover.first_scan(BOX.bgr) and not graph.node.count_subscribers('/depth')
 
 
 def test_the_node_teaches_itself_and_can_drop_what_it_learnt(graph):

@@ -83,3 +83,9 @@ def test_a_file_that_includes_ours_may_have_arguments_of_its_own(graph, tmp_path
     graph.until(lambda: graph.status('learning')['message'])
     process.popen.send_signal(signal.SIGINT)
     assert process.wait() == 0
+
+
+def test_depth_that_is_named_is_waited_for(graph, launch, taught):
+    launch('terrain_al.launch.py', 'depth:=/depth', f'session:={taught}')
+    graph.camera().play(scene())
+    assert graph.until(lambda: 'no depth on /depth' in graph.status('depth')['message'])
