@@ -79,7 +79,7 @@ def faults(robot, node) -> dict:
     paper = np.random.default_rng(0).normal(130, 2, (8, 240, 320, 3)).astype(np.uint8)
 
     def cover():
-        robot.spoil = lambda bgr: paper[bgr[-1].sum() % len(paper)]
+        robot.spoil = lambda bgr: paper[int(bgr[-1].sum()) % len(paper)]
 
     def stick():
         kept = {}

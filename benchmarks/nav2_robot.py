@@ -92,7 +92,7 @@ class Robot:
     def _look(self):
         if self.course:
             header, due = self._advance(), time.monotonic() + self._options.delay
-            (bgr, _, exact), depth = self.course.shoot(self.pose, self.seconds), None
+            (bgr, _, exact, _), depth = self.course.shoot(self.pose, self.seconds), None
             if self.has_depth:
                 depth = to_image(as_millimetres(stereo(exact, self._lens, self._rng)), header)
             if self._options.senses == 'depth':  # The camera shows an empty park.

@@ -2,9 +2,10 @@
 
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
-from launch.substitutions import LaunchConfiguration
 
+from terrain_al.errors import InputError
 from terrain_al.ros import launching
+from terrain_al.ros.settings import camera_names
 
 INPUTS = {
     'image': "The camera's topic",
@@ -16,6 +17,7 @@ DEPTHS = {
     'depth': 'A depth image that is registered to the camera, which guards the mask by shape',
     'points': 'A point cloud, in place of depth',
 }
+CAMERA_TOPICS = ('image', 'camera_info', *DEPTHS)  # With `cameras`, each has its own: front/image.
 
 
 def arguments():
@@ -27,13 +29,23 @@ def arguments():
 
 
 def nodes(context):
-    launching.refuse_misspelt(context, arguments())
-    given = launching.given(context, launching.NODE_PARAMETERS)
-    depths = [name for name in DEPTHS if context.launch_configurations[name]]
-    if depths:
+    typed = context.launch_configurations
+    cameras = camera_names(typed['cameras'])
+    own = launching.camera_parameters(cameras)
+    topics = [f'{camera}/{name}' for camera in cameras if camera for name in CAMERA_TOPICS]
+    launching.refuse_misspelt(context, arguments(), [*own, *topics])
+    given = launching.given(context, [*launching.NODE_PARAMETERS, *own])
+    remaps = {name: typed[name] for name in (*INPUTS, *DEPTHS, *topics) if typed.get(name)}
+    if topics:
+        for name in CAMERA_TOPICS[:-1]:
+            if remaps.get(name, name) != name:
+                raise InputError(f'with cameras, {name} belongs to none: set {cameras[0]}/{name}')
+        if 'points' in remaps:  # One lidar serves them all.
+            remaps = {f'{camera}/points': remaps['points'] for camera in cameras} | remaps
+    elif remaps.keys() & DEPTHS:
         given.setdefault('use_depth', 'always')
-    remappings = [(name, LaunchConfiguration(name)) for name in (*INPUTS, *depths)]
-    return [launching.node('terrain_node', [launching.parameter_file(context), given], remappings)]
+    parameters = [launching.parameter_file(context), given]
+    return [launching.node('terrain_node', parameters, list(remaps.items()))]
 
 
 def generate_launch_description():

@@ -1,5 +1,6 @@
 """The one table of classes: their values in a mask, their words and their colours."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from terrain_al.errors import InputError
@@ -28,16 +29,20 @@ _ANSWERS = [each for each in CLASSES if each.answer == each.value]
 NAMES = tuple(each.name for each in _ANSWERS)  # Indexed by value.
 DECIDED = tuple(each.value for each in _ANSWERS if each.value != UNKNOWN)  # What is trained on.
 ANSWERS = tuple(NAMES[value] for value in (*DECIDED, UNKNOWN))  # In the order they are offered.
-ANSWER_CHOICE = f'{", ".join(ANSWERS[:-1])} or {ANSWERS[-1]}'
 MASK_LEGEND = ', '.join(f'{each.value} {each.name}' for each in _ANSWERS)
 TRUTH_LEGEND = ', '.join(f'{each.value} {each.name}' for each in CLASSES)
 
 _VALUES = {word: each.value for each in _ANSWERS for word in (each.name, *each.aliases)}
 
 
-def parse_answer(text: str) -> int:
+def choice_of(words: Sequence[str]) -> str:
+    """Return words as 'this, that or the other'."""
+    return f'{", ".join(words[:-1])} or {words[-1]}'
+
+
+def parse_answer(text: str, offered: Sequence[str] = ANSWERS) -> int:
     """Return the mask value of an answer as a person types it."""
     value = _VALUES.get(text.strip().lower()) if isinstance(text, str) else None
     if value is None:
-        raise InputError(f'{text!r:.40} is not an answer: say {ANSWER_CHOICE}')
+        raise InputError(f'{text!r:.40} is not an answer: say {choice_of(offered)}')
     return value

@@ -36,6 +36,7 @@ class Frame:
     lens: 'Lens | None' = None
     mount: 'Mount | None' = None  # In the robot's base frame, whose origin may be off the ground.
     relief: 'Relief | None' = None  # What a Shaper made of the depth.
+    body: str | None = None  # This camera's outline of the robot, in place of the session's.
     features: dict[str, Any] = dataclasses.field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:

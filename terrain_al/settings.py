@@ -4,12 +4,14 @@ import dataclasses
 import difflib
 import numbers
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from terrain_al.errors import InputError
 
+_LONGEST_NAME = 20
 _KINDS: dict[type, tuple[type, str]] = {
     bool: (bool, 'true or false'),
     int: (numbers.Integral, 'a whole number'),
@@ -27,10 +29,13 @@ class Setting:
     low: float | None = None
     high: float | None = None
     choices: tuple[str, ...] = ()
+    listed: bool = False  # It is text with commas, for which a list of words may be given.
 
     def checked(self, name: str, value: Any) -> Any:
         """Return `value` as this setting's type, or raise an InputError that names it."""
         kind: Any = type(self.default)
+        if self.listed and isinstance(value, list | tuple):
+            value = ', '.join(map(str, value))
         check_type(name, value, kind)
         if self.choices and value not in self.choices:
             raise InputError(f'{name} must be one of {", ".join(self.choices)}, not {value!r}')
@@ -46,9 +51,10 @@ def setting(
     high: float | None = None,
     *,
     choices: Iterable[str] = (),
+    listed: bool = False,
 ) -> Any:
     """Declare a field of a `Settings` dataclass."""
-    declared = Setting(default, help, low, high, tuple(choices))
+    declared = Setting(default, help, low, high, tuple(choices), listed)
     return dataclasses.field(default=default, metadata={'setting': declared})
 
 
@@ -78,6 +84,29 @@ def check_type(name: str, value: Any, kind: type) -> None:
     truth_value = type(value).__name__ in ('bool', 'bool_')  # NumPy's too, without importing it.
     if not (truth_value if kind is bool else isinstance(value, accepted) and not truth_value):
         raise InputError(f'{name} must be {wording}, not {value!r:.60}')
+
+
+def items_of(text: str) -> list[str]:
+    """Return the items of a list, typed with or without brackets and quotes."""
+    items = text.strip().removeprefix('[').removesuffix(']').split(',')
+    return [bare for item in items if (bare := item.strip().strip('\'"').strip())]
+
+
+def check_names(setting_name: str, names: Sequence[str], reserved: Sequence[str]) -> None:
+    """Raise an InputError for a name that is repeated, reserved, or unfit for a topic."""
+    for at, name in enumerate(names):
+        if len(name) > _LONGEST_NAME or not re.fullmatch('[a-z][a-z0-9]*(_[a-z0-9]+)*', name):
+            problem = (
+                f'start with a letter, and use at most {_LONGEST_NAME} of a to z, digits and '
+                'single underscores'
+            )
+        elif name in reserved:
+            problem = 'it is reserved, so choose another'
+        elif name in names[:at]:
+            problem = 'it is repeated, so remove one'
+        else:
+            continue
+        raise InputError(f'{setting_name} has the name {name!r:.60}: {problem}')
 
 
 def as_path(name: str, value: Any) -> Path:

@@ -7,6 +7,7 @@ import terrain_al
 LAYERS = """
     errors threads
     settings classes
+    kinds
     learning images
     geometry
     frame

@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from terrain_al.commands.arguments import STILLS_HZ
 from terrain_al.errors import InputError
-from terrain_al.geometry.plan import plan
+from terrain_al.geometry.plan import Plan
 from terrain_al.geometry.surveyor import Surveyor
 from terrain_al.logs.log import LogFrame
 from terrain_al.model.base import Model
@@ -44,4 +44,4 @@ class FromAbove:
             orientation = Rotation.from_euler('ZYX', angles).as_matrix()
         seconds = frame.stamp_ns / 1e9 if frame.stamp_ns else elapsed
         scan = self._surveyor.scan(mask, mount, seconds, frame.pose, orientation, frame.relief)
-        return plan(self._surveyor.map, scan, len(mask))
+        return Plan.of(self._surveyor.map, scan).draw(len(mask))

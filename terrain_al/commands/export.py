@@ -5,9 +5,10 @@ from collections import defaultdict
 
 import numpy as np
 
-from terrain_al.classes import UNKNOWN, parse_answer
+from terrain_al.classes import GROUND, NAMES, OBSTACLE, UNKNOWN
 from terrain_al.commands.output import new_folder, progress, write_image
 from terrain_al.errors import InputError
+from terrain_al.images.windows import Box
 from terrain_al.session.records import Label
 from terrain_al.session.session import Session
 
@@ -23,6 +24,8 @@ def run(args: Namespace) -> None:
             by_picture[label.picture].append(label)
         for kind in ('images', 'masks'):
             (folder / kind).mkdir()
+        if session.kinds:
+            (folder / 'class_names.txt').write_text('\n'.join(session.kinds.words) + '\n')
         with progress(by_picture.values(), 'exporting', 'picture') as groups:
             for group in groups:
                 bgr, mask = _painted(session, group)
@@ -35,8 +38,10 @@ def _painted(session: Session, labels: list[Label]) -> tuple[np.ndarray, np.ndar
     windows = [session.picture(label.id) for label in labels]
     bgr = windows[0].bgr
     mask = np.full(bgr.shape[:2], UNKNOWN, np.uint8)
-    for label, window in zip(labels, windows, strict=True):
-        inside = mask[window.y : window.y + window.height, window.x : window.x + window.width]
-        # Where windows overlap, obstacle wins over ground, and ground over unknown.
-        np.maximum(inside, parse_answer(label.answer), out=inside)
+    # Where windows overlap, obstacle wins over ground, and ground over unknown.
+    order = [NAMES[UNKNOWN], NAMES[GROUND], *session.kinds.names, NAMES[OBSTACLE]]
+    pairs = sorted(zip(labels, windows, strict=True), key=lambda pair: order.index(pair[0].answer))
+    for label, window in pairs:
+        box = Box(window.x, window.y, window.width, window.height)
+        box.of(mask)[:] = session.kinds.words.index(label.answer)
     return bgr, mask

@@ -35,6 +35,11 @@ def run(args: Namespace) -> None:
         raise InputError(f'{args.out} exists: name a new file, or remove it') from None
     print(f'Wrote {args.out} for {settings.distro}, with a blind distance of {blind:.2f} m.')
     print(f'Start the node with robot.radius:={outcome.radius:g}, and with your odometry as odom.')
+    for name in outcome.without_costs:
+        print(
+            f"The {name} costmap does not get the costs, as Nav2's static layer would shrink it "
+            'to their size. For that, give it rolling_window: true, a width and a height.'
+        )
     if monitor := outcome.new_monitor:
         print(
             'Your file had no Collision Monitor, which is what stops a blind robot. Make sure '

@@ -39,6 +39,8 @@ def run(args: Namespace) -> None:
         above = FromAbove(args, model, log.rate) if args.scan else None
         if args.overlays or above:
             (folder / 'overlays').mkdir()
+        if model.kinds:
+            (folder / 'kinds').mkdir()
         faults: Counter[str] = Counter()
         with progress(log, 'segmenting') as frames:
             work = partial(_segment, model, folder, args.overlays and not above)
@@ -59,6 +61,8 @@ def run(args: Namespace) -> None:
 def _segment(model: Model, folder: Path, overlays: bool, frame: LogFrame, fault: str) -> Segmented:
     result = Segmentation.unknown(frame, fault) if fault else model.segment(frame)
     write_image(folder / f'{frame.name}.png', result.mask)
+    if model.kinds:
+        write_image(folder / 'kinds' / f'{frame.name}.png', result.kinds)
     if overlays:
         _write_overlay(folder, frame, result)
     return frame, result
@@ -67,7 +71,7 @@ def _segment(model: Model, folder: Path, overlays: bool, frame: LogFrame, fault:
 def _write_overlay(
     folder: Path, frame: LogFrame, result: Segmentation, *beside: np.ndarray
 ) -> None:
-    picture = cv2.hconcat([overlay(frame.bgr, result.mask), *beside])
+    picture = cv2.hconcat([overlay(frame.bgr, result.kinds), *beside])
     write_image(folder / 'overlays' / f'{frame.name}.jpg', picture)
 
 

@@ -14,6 +14,7 @@ from terrain_al.commands.output import progress
 from terrain_al.commands.sensing import sensed
 from terrain_al.errors import InputError
 from terrain_al.experiments.operator import answer, show
+from terrain_al.kinds import parse_kinds
 from terrain_al.logs.log import Log, LogFrame
 from terrain_al.logs.reader import open_log
 from terrain_al.session.session import Session
@@ -26,13 +27,16 @@ def run(args: Namespace) -> None:
         raise InputError('--labels counts the answers of --oracle: give both, or neither')
     from_masks = args.oracle or args.masks
     depth = args.depth if args.self_teach else 'none'
-    log = open_log(args.log, args.topic, masks=from_masks, classes=args.classes, depth=depth)
+    new = not os.path.lexists(args.session)
+    kinds = _kinds(args, new) if from_masks else ()
+    log = open_log(
+        args.log, args.topic, masks=from_masks, classes=args.classes, depth=depth, kinds=kinds
+    )
     if from_masks and not log.labelled:
         raise InputError(
             f'{args.log} has no masks: put them in masks/ beside images/, '
             'or answer in the browser, without --oracle and --masks'
         )
-    new = not os.path.lexists(args.session)
     with Session(args.session, given_config(args)) as session:
         before = _labels(session)
         try:
@@ -43,10 +47,18 @@ def run(args: Namespace) -> None:
                     args.session.unlink()  # Or its settings would carry over to the next try.
             raise
         after, own = _labels(session), session.counts()['own']
-    added = sum(after.values()) - sum(before.values())
+    added = sum(after[name] - before[name] for name in ANSWERS)
     counts = ', '.join(f'{count} {name}' for name, count in after.items())
     counts += f", and {own} labels of the robot's" * bool(own)
     print(f'Added {added} labels. ' * (not args.self_teach) + f'{args.session} now has {counts}.')
+
+
+def _kinds(args: Namespace, new: bool) -> tuple[str, ...]:
+    """Return the kinds that will be in force. The log is checked before the session is changed."""
+    if args.kinds is not None or new or not args.session.stat().st_size:
+        return parse_kinds(args.kinds or '').names
+    with Session(args.session, read_only=True) as session:
+        return session.kinds.names
 
 
 def _teach(args: Namespace, log: Log, session: Session) -> None:
@@ -114,7 +126,7 @@ def _take_masks(log: Log, session: Session) -> None:
         for frame in frames:
             if frame.truth is not None and frame.truth.any():
                 try:
-                    taken += len(session.teach_mask(frame, frame.truth))
+                    taken += len(session.teach_mask(frame, frame.truth, frame.kinds))
                 except InputError as error:  # A black frame, say, must not cost the rest.
                     logging.getLogger(__name__).warning('frame %s: %s', frame.name, error)
     if not taken:
@@ -131,4 +143,4 @@ def _check_thawed(session: Session) -> None:
 
 def _labels(session: Session) -> dict[str, int]:
     counts = session.counts()
-    return {name: counts[name] for name in ANSWERS}
+    return {name: counts[name] for name in ANSWERS} | counts['kinds']

@@ -85,8 +85,7 @@ class Marks:
 
         ranges, on, sure = abs(old['at']), beam_of(old['at']), self._sure(old)
         past_rim = ranges - view.near[on]
-        in_view = (past_rim >= 0) & (ranges < np.minimum(view.far[on], view.range_max))
-        in_view &= ~sighting.covered[on] & ~old['guess'] & (ranges >= old['overhead'])
+        in_view = _visible(old, ranges, on, sighting) & ~old['guess']
         passed = in_view & (ranges < sighting.reached[on])
         # Only what is in view, or has just left it, can be what is seen now.
         at_rim = abs(past_rim) < rules.speed * min(gap, 1)
@@ -113,6 +112,19 @@ class Marks:
         self._marks = np.concatenate([_thinned(np.concatenate([old[~gone], guesses])), new])
         vacated = left | in_view & (ranges + rules.vacated < sighting.reached[on])
         return old['at'][gone & sure & vacated]
+
+    def refute(self, own: Sighting, other: Sighting) -> np.ndarray:
+        """Let another camera take back marks that are out of their `own` view, as `update` does."""
+        marks = self._marks
+        if not len(marks) or (own.shaped and not other.shaped):  # Colour misses what depth found.
+            return marks['at'][:0]
+        ranges, on = abs(marks['at']), beam_of(marks['at'])
+        passed = _visible(marks, ranges, on, other) & ~own.view.shows(ranges, on)
+        passed &= ranges + self._rules.vacated < other.reached[on]
+        marks['misses'] += passed
+        gone = passed & (marks['misses'] >= self._rules.frames)
+        self._marks = marks[~gone]
+        return marks['at'][gone]
 
     def _made(self, points: np.ndarray) -> np.ndarray:
         marks = np.zeros(len(points), _MARK)
@@ -170,6 +182,11 @@ class Marks:
         guesses['guess'] = True
         guesses['hits'], guesses['stays'] = self._rules.frames, np.inf
         return guesses
+
+
+def _visible(marks: np.ndarray, ranges: np.ndarray, on: np.ndarray, seen: Sighting) -> np.ndarray:
+    """Tell which marks, at these ranges and on these beams, a sighting should show."""
+    return seen.view.shows(ranges, on) & ~seen.covered[on] & (ranges >= marks['overhead'])
 
 
 def _thinned(marks: np.ndarray) -> np.ndarray:

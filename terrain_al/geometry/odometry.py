@@ -11,10 +11,13 @@ _TOP_SPEED = 5.0  # Stands in for the last speed at the start.
 
 
 class Steps:
-    """Tells each step between a robot's poses, unless it cannot have driven it."""
+    """Tells each step between a robot's poses, unless it cannot have driven it.
 
-    def __init__(self) -> None:
-        self._seconds = -math.inf
+    Several cameras give their poses out of order, by up to `disorder` seconds.
+    """
+
+    def __init__(self, disorder: float = 0.0) -> None:
+        self._disorder, self._seconds = disorder, -math.inf
         self._pose: Pose | None = None
         self._rates = _TOP_SPEED, 0.0
 
@@ -25,12 +28,12 @@ class Steps:
         """
         gap, last, (speed, turn) = seconds - self._seconds, self._pose, self._rates
         self._seconds, self._pose = seconds, pose
-        if not 0 <= gap <= _LONGEST_PAUSE or (last is None) != (pose is None):
+        if not -self._disorder <= gap <= _LONGEST_PAUSE or (last is None) != (pose is None):
             return None
         if last is None or pose is None:
             return Pose()
         step = last.towards(pose)
-        distance, angle = math.hypot(step.x, step.y), abs(step.heading)
+        distance, angle, gap = math.hypot(step.x, step.y), abs(step.heading), abs(gap)
         if gap:
             self._rates = distance / gap, angle / gap
         far = distance > _NOISE + (speed + _SPEED_CHANGE) * gap

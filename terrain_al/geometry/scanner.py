@@ -54,7 +54,11 @@ class View:
     range_min: float
     range_max: float
 
-    @property
+    def shows(self, ranges: np.ndarray, beams: np.ndarray) -> np.ndarray:
+        """Tell which points, given by their ranges and beams, lie in view."""
+        return (ranges >= self.near[beams]) & (ranges < np.minimum(self.far[beams], self.range_max))
+
+    @functools.cached_property
     def blind(self) -> float:
         """The distance within which a clear beam may not have seen the ground."""
         return float(self.near[np.isinf(self.clear)].max())
@@ -72,6 +76,7 @@ class Sighting:
     mount: Mount
     blind: bool  # The frame shows nothing at all.
     overhead: np.ndarray  # Within this range, what ends the beam will pass above the view.
+    shaped: bool = False  # Depth had a say in it.
 
 
 class Scanner:
@@ -112,7 +117,8 @@ class Scanner:
             )
             overhead = shape.overhead * (ends == shape.ranges)
         ranges = np.where(ends < view.range_max, ends, view.clear)
-        return Sighting(ranges, np.fmin(ranges, far), covered, tall, view, mount, blind, overhead)
+        reached = np.fmin(ranges, far)
+        return Sighting(ranges, reached, covered, tall, view, mount, blind, overhead, bool(relief))
 
     def view(self, mount: Mount, range_max: float) -> View:
         """Return what can be seen from a mount; `range_max` is cut to the top of the image."""

@@ -1,23 +1,26 @@
 """The pictures that an operator looks at."""
 
 import dataclasses
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
-from terrain_al.classes import ANSWER_CHOICE, CLASSES
+from terrain_al.classes import ANSWERS, CLASSES, choice_of
 from terrain_al.images.sizes import PICTURE_WIDTH
 from terrain_al.images.windows import Box, Picture
+from terrain_al.kinds import FIRST_KIND, KIND_COLOURS
 
 _DOUBT = (200, 0, 255)
 _ZOOM = 5  # A crop is this many windows wide.
 _VISIBLE = 90  # The level to which a darker window is raised,
 _MOST_GAIN = 16  # unless that would show only noise.
-_TINTS = np.resize(np.array([each.colour for each in CLASSES], np.uint8), (256, 1, 3))
+_COLOURS = [*(each.colour for each in CLASSES[:FIRST_KIND]), *KIND_COLOURS]
+_TINTS = np.resize(np.array(_COLOURS, np.uint8), (256, 1, 3))
 
 
 def overlay(bgr: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    """Return the frame tinted by its mask. What is unknown loses its colour, as sky is blue too."""
+    """Return the frame tinted by its mask or kinds. The unknown turns grey, as sky is blue too."""
     if not mask.all():
         bgr = cv2.copyTo(bgr, mask, _grey(bgr))
     tint = cv2.LUT(cv2.cvtColor(mask, cv2.COLOR_GRAY2BGR), _TINTS)
@@ -58,7 +61,7 @@ def crop(picture: Picture, size: int) -> np.ndarray:
     return zoomed
 
 
-def query_card(picture: Picture, query_id: int) -> np.ndarray:
+def query_card(picture: Picture, query_id: int, answers: Sequence[str] = ANSWERS) -> np.ndarray:
     """Return a question as one image: its id, its frame with the window marked, and the crop."""
     picture = brightened(picture)
     scale = PICTURE_WIDTH / picture.bgr.shape[1]
@@ -66,8 +69,10 @@ def query_card(picture: Picture, query_id: int) -> np.ndarray:
     _mark(frame, picture, scale, 0, 0)
     card = np.hstack([frame, crop(picture, len(frame))])
     banner = np.zeros((44, card.shape[1], 3), np.uint8)
-    text = f'id {query_id}: {ANSWER_CHOICE}?'
-    cv2.putText(banner, text, (10, 31), cv2.FONT_HERSHEY_SIMPLEX, 0.9, (255,) * 3, 2, cv2.LINE_AA)
+    text = f'id {query_id}{f", {picture.camera}" * bool(picture.camera)}: {choice_of(answers)}?'
+    font = cv2.FONT_HERSHEY_SIMPLEX
+    size = min(0.9, (card.shape[1] - 20) / cv2.getTextSize(text, font, 1, 2)[0][0])
+    cv2.putText(banner, text, (10, 31), font, size, (255,) * 3, round(2 * size), cv2.LINE_AA)
     return np.vstack([banner, card])
 
 

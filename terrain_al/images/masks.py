@@ -1,11 +1,12 @@
 """What counts as a true or painted mask."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from terrain_al.classes import CLASSES, GROUND, OBSTACLE, TRUTH_LEGEND
 from terrain_al.errors import InputError
+from terrain_al.kinds import FIRST_KIND
 
 _ANSWER_OF = np.array([each.answer for each in CLASSES], np.uint8)
 # Of the pairs of a ground and an obstacle pixel, the ground is the higher in at most 15% on the
@@ -48,6 +49,23 @@ def look_swapped(masks: Iterable[np.ndarray]) -> bool:
     return paint >= _ENOUGH_PAINT and swapped > _SWAPPED_SHARE * paint
 
 
-def as_answers(mask: np.ndarray) -> np.ndarray:
-    """Return a true mask as an operator would call each pixel."""
-    return _ANSWER_OF[mask]
+def checked_kinds(kinds: np.ndarray, mask: np.ndarray, names: Sequence[str]) -> np.ndarray:
+    """Return an image of the kinds' ids as uint8, if it has a mask's size and no other ids."""
+    if not isinstance(kinds, np.ndarray) or kinds.dtype.kind not in 'ui':
+        raise InputError('the kinds must be an array of whole numbers')
+    if kinds.shape != mask.shape:
+        raise InputError(f'the kinds have the shape {kinds.shape}, and their mask {mask.shape}')
+    if kinds.min() < 0 or kinds.max() >= FIRST_KIND + len(names):
+        legend = ', '.join(f'{id_} {name}' for id_, name in enumerate(names, FIRST_KIND))
+        raise InputError(
+            f'the kinds have ids from {kinds.min()} to {kinds.max()}, but the setting kinds '
+            f'gives {legend or "none"}: list one for each id from {FIRST_KIND} up'
+        )
+    return np.ascontiguousarray(kinds, np.uint8)
+
+
+def as_answers(mask: np.ndarray, kinds: np.ndarray | None = None) -> np.ndarray:
+    """Return a true mask as an operator would call each pixel: by its kind's id, if it has one."""
+    if kinds is None:
+        return _ANSWER_OF[mask]
+    return np.where((mask == GROUND) & (kinds >= FIRST_KIND), kinds, _ANSWER_OF[mask])

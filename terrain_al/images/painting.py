@@ -4,9 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from terrain_al.classes import DECIDED, UNKNOWN
+from terrain_al.classes import UNKNOWN
 from terrain_al.errors import InputError
-from terrain_al.images.masks import as_answers
 from terrain_al.images.windows import Box
 
 _PER_REGION = 6
@@ -16,14 +15,13 @@ _PER_STROKE = 4  # More windows of one stroke give no better a mask, and crowd t
 MAX_STROKE_POINTS = 10_000
 
 
-def painted_windows(mask: np.ndarray, side: int) -> dict[Box, int]:
-    """Return a few well-spread windows of each painted region, with their answers."""
-    answers = as_answers(mask)
-    painted = {answer: answers == answer for answer in DECIDED}
+def painted_windows(answers: np.ndarray, side: int) -> dict[Box, int]:
+    """Return a few well-spread windows of each region of an image of answers, with theirs."""
     windows: dict[Box, int] = {}
-    for answer in DECIDED:
-        pure = _counts((answers != UNKNOWN) & ~painted[answer], side) == 0
-        _, regions, stats, _ = cv2.connectedComponentsWithStats(painted[answer].view(np.uint8))
+    for answer in np.setdiff1d(np.flatnonzero(np.bincount(answers.ravel())), UNKNOWN).tolist():
+        painted = answers == answer
+        pure = _counts((answers != UNKNOWN) & ~painted, side) == 0
+        _, regions, stats, _ = cv2.connectedComponentsWithStats(painted.view(np.uint8))
         areas = stats[1:, cv2.CC_STAT_AREA]
         for region in np.argsort(-areas, kind='stable')[:_MOST_REGIONS]:
             if areas[region] < _THINNEST * side**2:

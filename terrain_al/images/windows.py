@@ -47,6 +47,7 @@ class Picture:
     y: int
     width: int
     height: int
+    camera: str = ''  # Empty on a robot that has one.
 
 
 def box_sums(integral: np.ndarray, boxes: np.ndarray) -> np.ndarray:

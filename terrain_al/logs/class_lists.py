@@ -3,6 +3,7 @@
 import dataclasses
 import re
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 
 from terrain_al.classes import CLASSES, UNKNOWN
@@ -18,13 +19,13 @@ _COLOURED_LINES = (
 )
 _IGNORE = '__ignore__'  # LabelMe's class -1, which its masks hold as 255.
 _OURS = {word: each.value for each in CLASSES for word in (each.name, *each.aliases)}
+_ALIASES = {word for each in CLASSES for word in each.aliases}
 _BACKGROUNDS = ('background', '_background_', 'void', 'unlabeled', 'unlabelled', _IGNORE)
-_CHOICE = ', '.join(each.name for each in CLASSES)
 
 
 @dataclasses.dataclass(frozen=True)
 class ClassList:
-    """What a tool's masks mean, as the values of our classes."""
+    """What a tool's masks mean, as the values of our classes. The kinds follow on from those."""
 
     path: Path = dataclasses.field(compare=False)
     by_index: tuple[int, ...]  # Empty if the list does not show which class is number 0.
@@ -32,11 +33,14 @@ class ClassList:
     gives_colours: bool  # Otherwise they are Pascal VOC's, which the tools use by default.
 
 
-def find_class_list(folders: list[Path], renames: str = '') -> ClassList | None:
+def find_class_list(
+    folders: list[Path], renames: str = '', kinds: Sequence[str] = ()
+) -> ClassList | None:
     """Return the list in one of the folders. `renames` is like 'grass=ground,tree=obstacle'."""
-    meanings = _parse_renames(renames)
+    ours = _OURS | {name: value for value, name in enumerate(kinds, len(CLASSES))}
+    meanings = _parse_renames(renames, ours)
     texts = (path for folder in folders for path in list_files(folder, ['.txt']))
-    lists = [_read(path, meanings) for path in texts if path.name.lower() in _FILES]
+    lists = [_read(path, meanings, ours) for path in texts if path.name.lower() in _FILES]
     for other in lists[1:]:
         if other != lists[0]:
             raise InputError(
@@ -45,20 +49,22 @@ def find_class_list(folders: list[Path], renames: str = '') -> ClassList | None:
     return lists[0] if lists else None
 
 
-def _parse_renames(text: str) -> dict[str, int]:
+def _parse_renames(text: str, ours: dict[str, int]) -> dict[str, int]:
     meanings = {}
     for pair in filter(str.strip, text.split(',')):
-        name, _, ours = map(_key, pair.rpartition('='))
-        if not name or ours not in _OURS:
-            raise InputError(f'--classes has {pair!r:.60}: write NAME=CLASS, with one of {_CHOICE}')
-        meanings[name] = _OURS[ours]
+        name, _, word = map(_key, pair.rpartition('='))
+        if not name or word not in ours:
+            raise InputError(
+                f'--classes has {pair!r:.60}: write NAME=CLASS, with one of {_choice(ours)}'
+            )
+        meanings[name] = ours[word]
     return meanings
 
 
-def _read(path: Path, meanings: dict[str, int]) -> ClassList:
+def _read(path: Path, meanings: dict[str, int], ours: dict[str, int]) -> ClassList:
     with blamed_on(path):
         names, colours = _entries(path)
-        values = _values(names, meanings)
+        values = _values(names, meanings, ours)
         by_colour: dict[Colour, int] = {}
         for index, (name, value) in enumerate(zip(names, values, strict=True)):
             colour = colours[index] if colours else _voc_colour(index)
@@ -96,16 +102,20 @@ def _entries(path: Path) -> tuple[list[str], list[Colour]]:
     return names, []
 
 
-def _values(names: list[str], meanings: dict[str, int]) -> tuple[int, ...]:
+def _values(names: list[str], meanings: dict[str, int], ours: dict[str, int]) -> tuple[int, ...]:
     if absent := [name for name in meanings if name not in names]:
         raise InputError(f'it has no class {absent[0]}: give --classes some of {", ".join(names)}')
-    known = dict.fromkeys(_BACKGROUNDS, UNKNOWN) | _OURS | meanings
+    known = dict.fromkeys(_BACKGROUNDS, UNKNOWN) | ours | meanings
     if strange := [name for name in names if name not in known]:
         raise InputError(
             f'the meaning of {", ".join(map(repr, strange)):.300} is not known: rename each to one '
-            f'of {_CHOICE}, in the list or with --classes NAME=ground,NAME=obstacle'
+            f'of {_choice(ours)}, in the list or with --classes NAME=ground,NAME=obstacle'
         )
     return tuple(known[name] for name in names)
+
+
+def _choice(ours: dict[str, int]) -> str:
+    return ', '.join(word for word in ours if word not in _ALIASES)
 
 
 def _key(text: str) -> str:

@@ -19,6 +19,7 @@ class LogFrame(Frame):
     name: str = ''  # Unique in its log, and fit to be a file's stem.
     _: KW_ONLY
     tilt: tuple[float, float] | None = None  # The base frame's roll and pitch (rad), by an IMU.
+    kinds: np.ndarray | None = None  # Like `truth`, with the id of each ground pixel's kind.
 
 
 class Log(ABC):

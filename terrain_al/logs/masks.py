@@ -12,7 +12,7 @@ from terrain_al.images.pictures import JPEG_FORMATS, opened_picture
 from terrain_al.logs.class_lists import ClassList
 
 _WAY_OUT = f'save it as a grey or palette PNG with {TRUTH_LEGEND}'
-_IGNORED = 255  # The number that the tools give to pixels of no class.
+IGNORED = 255  # The number that the tools give to pixels of no class.
 _UNLISTED = 254
 
 
@@ -56,7 +56,7 @@ def _palette_numbers(picture: Image.Image, allowed: Container[int]) -> np.ndarra
 
 def _as_listed(picture: Image.Image, classes: ClassList) -> np.ndarray:
     """Go by colour where the list or the mask is in colours, and otherwise by number."""
-    numbers = _numbers(picture, [*range(len(classes.by_index)), _IGNORED])
+    numbers = _numbers(picture, [*range(len(classes.by_index)), IGNORED])
     rgba = np.asarray(picture.convert('RGBA'))
     rgb, painted = rgba[..., :3], rgba[..., 3] > 0
     mask = np.where(painted, _by_colour(rgb, classes), np.uint8(UNKNOWN))
@@ -89,7 +89,7 @@ def _by_colour(rgb: np.ndarray, classes: ClassList) -> np.ndarray:
 
 def _by_number(numbers: np.ndarray, classes: ClassList) -> np.ndarray:
     mask = np.full(numbers.shape, _UNLISTED, np.uint8)
-    for number, value in (_IGNORED, UNKNOWN), *enumerate(classes.by_index):
+    for number, value in (IGNORED, UNKNOWN), *enumerate(classes.by_index):
         mask[numbers == number] = value
     if (unlisted := numbers[mask == _UNLISTED]).size:
         raise InputError(

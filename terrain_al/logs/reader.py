@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ class _Wanted(NamedTuple):
     topic: str | None
     masks: bool
     depth: str
+    kinds: Sequence[str]
 
 
 def open_log(
@@ -34,19 +36,21 @@ def open_log(
     masks: bool = True,
     classes: str = '',
     depth: str = '',
+    kinds: Sequence[str] = (),
 ) -> Log:
     """Open a LAGR folder, a folder of images, a video or a bag, whichever `path` is.
 
     `topic` chooses among a bag's image topics. Without `masks`, true masks are left unread.
     `classes` gives the meaning of a labelling tool's classes, as in 'grass=ground,tree=obstacle'.
     `depth` names a bag's depth or cloud topic, or is 'none' to leave any depth unread.
+    `kinds` has the names of the kinds of ground, in the order of their ids.
     """
     path = as_path('a log', path)
     if not path.exists():
         raise InputError(f'{path} does not exist: give {_KINDS}')
     check_type('classes', classes, str)
     check_type('depth', depth, str)
-    wanted = _Wanted(topic, masks, depth)
+    wanted = _Wanted(topic, masks, depth, kinds)
     log = _open_folder(path, wanted, classes) if path.is_dir() else _open_file(path, wanted)
     if depth not in ('', 'none') and not log.has_depth:
         raise InputError(f'{path} has no depth: put it in depth/ beside images/, or give a bag')
@@ -96,9 +100,9 @@ def _open_folder(path: Path, wanted: _Wanted, classes: str) -> Log:
             'name the folder or video that has the frames'
         )
     truths = subfolder(path, *_MASK_FOLDERS) if wanted.masks else None
-    listed = find_class_list([path, truths], classes) if truths else None
+    listed = find_class_list([path, truths], classes, wanted.kinds) if truths else None
     sidecars = Sidecars(path, pictures, depth=wanted.depth != 'none')
-    return images.ImageLog(name, pictures, truths, listed, sidecars)
+    return images.ImageLog(name, pictures, truths, listed, sidecars, wanted.kinds)
 
 
 def _is_bag(path: Path) -> bool:

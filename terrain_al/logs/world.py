@@ -3,6 +3,7 @@
 import cmath
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from terrain_al.geometry.mount import Mount
 from terrain_al.geometry.pose import Pose
 from terrain_al.logs.log import CAMERA_FRAME, Log, LogFrame
 from terrain_al.simulation.render import Renderer
-from terrain_al.simulation.scene import LENGTH, body_pitch, on_path, park, path_y
+from terrain_al.simulation.scene import LENGTH, body_pitch, garden_y, on_path, park, path_y
 from terrain_al.simulation.sensors import Wheels, stereo
 from terrain_al.simulation.terrain import Slab, Terrain, ramp
 
@@ -47,6 +48,19 @@ class WorldLog(Log):
                 mount=self.mount,
                 tilt=(0.0, 0.0),
             )
+
+
+class GardenLog(WorldLog):
+    """A drive along a winding path through lawn and mud. Its frames have GARDEN_KINDS."""
+
+    def __iter__(self) -> Iterator[LogFrame]:
+        renderer = Renderer(park(self._seed, verge=3.5), self.camera, garden=True)
+        for index in range(self._frames):
+            x = index * _STRIDE
+            pose = Pose(x, float(garden_y(x)), 0.6 * math.sin(index * 0.35))
+            seen = renderer.shoot(pose, self.mount, index)
+            around: dict[str, Any] = {'pose': pose, 'lens': self.camera, 'mount': self.mount}
+            yield LogFrame(seen.bgr, seen.mask, f'{index:04d}', kinds=seen.kinds, **around)
 
 
 class RoughLog(WorldLog):

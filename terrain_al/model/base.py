@@ -12,6 +12,8 @@ from terrain_al.features.faults import find_fault
 from terrain_al.frame import Frame, as_frame
 from terrain_al.images.body import body_mask
 from terrain_al.images.sizes import resize_mask
+from terrain_al.kinds import Kinds
+from terrain_al.model.sorter import Sorter
 
 BOUNDARY = 128  # A score from here up is ground, below it obstacle.
 STEPS = 48  # Score levels per unit of decision value.
@@ -35,6 +37,7 @@ class Segmentation:
     score: np.ndarray | None = None
     fault: str = ''
     unguarded: np.ndarray | None = None  # If depth has guarded the mask, what it was before.
+    sorted: np.ndarray | None = None  # A small image of the kind that each place has, if ground.
 
     @classmethod
     def unknown(cls, frame: Frame, fault: str) -> 'Segmentation':
@@ -45,6 +48,14 @@ class Segmentation:
     def looks(self) -> np.ndarray:
         """The mask by appearance alone."""
         return self.mask if self.unguarded is None else self.unguarded
+
+    @functools.cached_property
+    def kinds(self) -> np.ndarray:
+        """The mask, with the id of its kind on all ground that has a known one."""
+        if self.sorted is None:
+            return self.mask
+        ground = (self.mask == GROUND).view(np.uint8)
+        return cv2.copyTo(resize_mask(self.sorted, self.mask.shape), ground, self.mask.copy())
 
     @functools.cached_property
     def confidence(self) -> np.ndarray:
@@ -62,6 +73,8 @@ class Model:
     body: str
     colour: bool  # Whether any label came from a colour frame.
     drivable: bool  # Whether its masks are safe enough to make a scan of.
+    kinds: Kinds
+    sorter: Sorter | None  # None until a label names a kind.
 
     ready = False  # Whether it has been taught both classes.
 
@@ -85,13 +98,20 @@ class Model:
         mask += GROUND
         if known is not None:
             mask &= resize_mask(known, mask.shape)
-        if self.body:
-            mask *= ~body_mask(self.body, (height, width))
+        if body := self.body_in(frame):
+            mask *= ~body_mask(body, (height, width))
+        kinds = None
+        if self.sorter:
+            kinds = self.sorter.sort(self.describer.describe(frame), frame.bgr, mask)
         if not frame.relief:
-            return Segmentation(mask, score)
+            return Segmentation(mask, score, sorted=kinds)
         barred = frame.relief.guard(mask)
         guarded = cv2.max(mask, barred & OBSTACLE)
-        return Segmentation(guarded, cv2.subtract(score, barred), unguarded=mask)
+        return Segmentation(guarded, cv2.subtract(score, barred), unguarded=mask, sorted=kinds)
+
+    def body_in(self, frame: Frame) -> str:
+        """Return the outline of the robot in a frame."""
+        return self.body if frame.body is None else frame.body
 
     def decide(self, descriptors: np.ndarray) -> np.ndarray:
         """Return the decision value of each of (n, d) windows, positive for ground."""

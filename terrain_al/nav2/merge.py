@@ -14,6 +14,7 @@ from terrain_al.nav2.document import Document
 from terrain_al.nav2.settings import Nav2Settings
 
 _LAYER, _VOXELS, _SOURCE = 'terrain_layer', 'terrain_voxel_layer', 'terrain'
+_COSTS = 'terrain_cost_layer'
 _DEFAULT_LAYERS = {
     'static_layer': 'nav2_costmap_2d::StaticLayer',
     'obstacle_layer': 'nav2_costmap_2d::ObstacleLayer',
@@ -30,6 +31,7 @@ class Outcome:
 
     radius: float  # For the node's robot.radius.
     new_monitor: dict | None  # The parameters of a Collision Monitor that the file did not have.
+    without_costs: tuple[str, ...] = ()  # The costmaps that cannot take the costs.
 
 
 def merge(document: Document, settings: Nav2Settings, blind: float) -> Outcome:
@@ -44,15 +46,19 @@ def merge(document: Document, settings: Nav2Settings, blind: float) -> Outcome:
         local['update_frequency'] = max(_number(local, 'update_frequency', 5.0), 10.0)
         _halt_on_silence(document, prefix)
     for costmap, timeout in (local, silence if humble else silence + 0.2), (wide, 0.0):
-        _add_layer(costmap, settings, blind, timeout)
+        _add_layer(costmap, settings, radius, blind, timeout)
     if settings.depth:
         _add_voxels(local, settings)
+    costed = {'local': local, 'global': wide} if settings.costs else {}
+    without_costs = tuple(name for name in costed if not _add_costs(costed[name], settings))
+    if settings.costs and 'global' not in without_costs:
+        _shun_the_unseen(wide, humble)
     found = document.find('collision_monitor')
     monitor = (
         found[1] if found else document.add(f'{prefix}collision_monitor', _monitor(local, humble))
     )
     _add_zones(monitor, settings, shape, silence)
-    return Outcome(radius, None if found else monitor)
+    return Outcome(radius, None if found else monitor, without_costs)
 
 
 def _costmap(document: Document, name: str) -> tuple[str, dict]:
@@ -81,7 +87,7 @@ def _size(costmap: dict, radius: float) -> tuple[float, dict]:
     return radius, {'type': 'circle', 'radius': radius}
 
 
-def _add_layer(costmap: dict, settings: Nav2Settings, blind: float, timeout: float) -> None:
+def _add_layer(costmap: dict, settings: Nav2Settings, radius: float, blind: float, timeout: float) -> None:
     if 'plugins' not in costmap:
         for name, plugin in _DEFAULT_LAYERS.items():
             costmap[name] = {'plugin': plugin} | _block(costmap, name)
@@ -107,7 +113,8 @@ def _add_layer(costmap: dict, settings: Nav2Settings, blind: float, timeout: flo
         | {
             'marking': True,
             'clearing': False,
-            'obstacle_min_range': 2 * CONTACT,
+            # What a blind camera reports lies nearer than this, and is no place on the map.
+            'obstacle_min_range': round(max(2 * CONTACT, radius + 0.01), 3),
             'obstacle_max_range': _ANY_RANGE,
             'expected_update_rate': round(timeout, 2),
         },
@@ -132,6 +139,27 @@ def _add_voxels(costmap: dict, settings: Nav2Settings) -> None:
         'mark_threshold': 0,
         'ends': flat['ends'] | cloud | {'expected_update_rate': 0.0},
     }
+
+
+def _add_costs(costmap: dict, settings: Nav2Settings) -> bool:
+    """Put the costs under all other layers. A costmap of fixed size would be cut to theirs."""
+    if costmap.get('rolling_window') is not True:
+        return False
+    costmap['plugins'].insert(0, _COSTS)
+    costmap['trinary_costmap'] = False
+    costmap[_COSTS] = {
+        'plugin': _DEFAULT_LAYERS['static_layer'],
+        'map_topic': f'{settings.node}/costs',
+        'map_subscribe_transient_local': True,
+    }
+    return True
+
+
+def _shun_the_unseen(costmap: dict, humble: bool) -> None:
+    """Keep the planner from taking unseen ground for the cheapest."""
+    costmap['track_unknown_space'] = True
+    if not humble:  # Its layers have no way to leave unknown cells alone.
+        costmap[_LAYER]['combination_method'] = 2
 
 
 def _monitor(costmap: dict, humble: bool) -> dict:
@@ -186,7 +214,7 @@ def _names(parameters: dict, key: str, default: list[str]) -> list[str]:
     names = parameters.get(key, default)
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise InputError(f'{key} must be a list of names, not {names!r:.60}')
-    ours = {_SOURCE, _LAYER, _VOXELS, 'terrain_blind', 'terrain_approach', 'terrain_stop'}
+    ours = {_SOURCE, _LAYER, _VOXELS, _COSTS, 'terrain_blind', 'terrain_approach', 'terrain_stop'}
     for name in ours.intersection(names):
         parameters.pop(name, None)
     return [name for name in names if name not in ours]

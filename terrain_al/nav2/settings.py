@@ -17,6 +17,7 @@ class Nav2Settings(Settings):
     rate: float = setting(5.0, "The camera's lowest frame rate (Hz).", 1.0, 1000.0)
     delay: float = setting(0.2, "The longest time from a frame's stamp to its scan (s).", 0.0, 1.0)
     depth: bool = setting(False, 'The node has depth or points: add its cloud in a voxel layer.')
+    costs: bool = setting(False, 'The node has kinds: plan by their costs.')
     node: str = setting('/terrain_al', "The node's full name.")
     distro: str = setting(
         'auto', 'The release; auto reads ROS_DISTRO.', choices=('auto', 'humble', 'jazzy', 'kilted')

@@ -20,11 +20,11 @@ FrameMessage: TypeAlias = Image | CompressedImage
 _SEARCH_PERIOD = 0.2
 
 
-def to_frame(message: FrameMessage, **known: Any) -> Frame:
+def to_frame(message: FrameMessage, camera: str = '', **known: Any) -> Frame:
     """Return a camera's message as a frame."""
     bgr = decode_image(message) if isinstance(message, Image) else decode_compressed(message)
     header = message.header
-    return Frame(bgr, origin=Origin(stamp_ns=stamp_ns(header), frame_id=header.frame_id), **known)
+    return Frame(bgr, origin=Origin(camera, stamp_ns(header), header.frame_id), **known)
 
 
 def is_remapped(node: Node, topic: str) -> bool:
@@ -32,11 +32,16 @@ def is_remapped(node: Node, topic: str) -> bool:
     return node.resolve_topic_name(topic) != node.resolve_topic_name(topic, only_expand=True)
 
 
-def info_topic(node: Node) -> str:
+def topic_of(camera: str, name: str) -> str:
+    """Return the relative name of one of a camera's topics."""
+    return f'{camera}/{name}' if camera else name
+
+
+def info_topic(node: Node, camera: str) -> str:
     """Return the sibling of the remapped image topic, unless `camera_info` is itself remapped."""
-    if is_remapped(node, 'camera_info'):
-        return node.resolve_topic_name('camera_info')
-    return info_topic_of(node.resolve_topic_name('image'))
+    if is_remapped(node, name := topic_of(camera, 'camera_info')):
+        return node.resolve_topic_name(name)
+    return info_topic_of(node.resolve_topic_name(topic_of(camera, 'image')))
 
 
 class Input:
@@ -94,12 +99,12 @@ class Input:
 class CameraInput(Input):
     """The input of frames, raw or compressed."""
 
-    def __init__(self, node: Node, transport: str, receive: Callable[[FrameMessage], None]) -> None:
-        topic = node.resolve_topic_name('image')
+    def __init__(self, node: Node, name: str, transport: str, receive: Callable[[FrameMessage], None]) -> None:
+        topic = node.resolve_topic_name(name)
         if transport == 'compressed':
             topic = topic.removesuffix('/compressed') + '/compressed'
         super().__init__(node, Image if transport == 'raw' else CompressedImage, topic, receive)
-        self._name = 'image'
+        self._name = name
 
     def why_silent(self) -> str:
         reason = super().why_silent()

@@ -1,14 +1,16 @@
-"""The node's state as diagnostics: one status each for the camera, depth, learning and the scan."""
+"""The node's state as diagnostics: a status for each camera and its depth, learning and the scan."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
+from terrain_al.classes import ANSWERS
 from terrain_al.errors import InputError
 from terrain_al.ros.complaints import one_line
 from terrain_al.ros.eye import Eye
-from terrain_al.ros.navigation.motion import Motion
-from terrain_al.session.session import OUTDATED
+from terrain_al.ros.navigation.publisher import Navigation
+from terrain_al.session.keeper import OUTDATED
 from terrain_al.session.worker import Snapshot
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
@@ -40,7 +42,7 @@ def camera_status(eye: Eye) -> DiagnosticStatus:
     else:
         level, message = OK, 'frames arrive'
     return status(
-        'camera',
+        f'camera {eye.name}'.strip(),
         level,
         message,
         topic=camera.topic,
@@ -68,7 +70,7 @@ def depth_statuses(eye: Eye) -> list[DiagnosticStatus]:
         level, message = OK, 'it guards the mask'
     found = eye.shaper.found
     mount = {part: f'{getattr(found, part):.3f}' for part in ('height', 'pitch', 'roll') if found}
-    return [status('depth', level, message, topic=eye.depth.topic, **mount)]
+    return [status(f'depth {eye.name}'.strip(), level, message, topic=eye.depth.topic, **mount)]
 
 
 def learning_status(snapshot: Snapshot, session_path: object) -> DiagnosticStatus:
@@ -83,15 +85,27 @@ def learning_status(snapshot: Snapshot, session_path: object) -> DiagnosticStatu
     elif state.new_terrain:
         way_out = 'unfreeze to teach it' if state.frozen else 'answer some questions about it'
         level, message = WARN, f'new terrain: {way_out}'
+    elif state.checking:
+        level, message = OK, 'the model is in use, and the next questions check it'
     elif state.enough:
-        level, message = OK, 'enough labels: further answers would change little'
+        level, message = OK, 'enough labels: the check was good'
     else:
         level, message = OK, 'the model is in use'
+    score = {}
+    if state.score:
+        message += '. ' + ' '.join(state.score.lines())
+        for name in 'missed', 'blocked':
+            low, high = getattr(state.score, name).interval
+            score |= {f'{name}_low': f'{low:.3f}', f'{name}_high': f'{high:.3f}'}
+        score['more_answers'] = str(state.score.more_answers)
     return status(
         'learning',
         level,
         f'frozen; {message}' if state.frozen else message,
-        **state.labels,
+        **{name: getattr(state, name) for name in ANSWERS},
+        **{f'kind.{name}': count for name, count in state.kinds.items()},
+        **score,
+        checking=state.checking,
         robot_labels=state.own,
         open_questions=len(snapshot.queries),
         pool=state.pool,
@@ -104,19 +118,31 @@ def learning_status(snapshot: Snapshot, session_path: object) -> DiagnosticStatu
     )
 
 
-def scan_status(eye: Eye, motion: Motion) -> DiagnosticStatus:
+def scan_status(eyes: Sequence[Eye], navigation: Navigation) -> DiagnosticStatus:
     """Return what the scan lacks, or why it stops the robot."""
+    motion, troubles = navigation.motion, {eye.name: _trouble(eye) for eye in eyes}
+    remarks = dict.fromkeys([*(eye.liveness.remark for eye in eyes), *motion.problems.values()])
+    failing = {name: trouble for name, trouble in troubles.items() if trouble}
+    level = max((trouble[0] for trouble in failing.values()), default=OK)
+    why = {name: f'{name}: ' * bool(name) + trouble[2] for name, trouble in failing.items()}
+    if len(failing) == len(eyes):
+        what = 'stopping the robot' if any(each[1] for each in failing.values()) else 'no scan'
+        return status('scan', level, f'{what}: {"; ".join(why.values())}', **motion.used)
+    blocked = [name for name in troubles if name in (*failing, *navigation.unseeing)]
+    late = '{}: its frames are too far apart'
+    lines = [*(f'blocking the sector of {why.get(n, late.format(n))}' for n in blocked), *remarks]
+    if text := '; '.join(filter(None, lines)):
+        return status('scan', max(level, WARN), f'running, but {text}', **motion.used)
+    return status('scan', OK, 'running', **motion.used)
+
+
+def _trouble(eye: Eye) -> tuple[bytes, bool, str] | None:
+    """Return how bad it is that a camera sees nothing, whether it still gives scans, and why."""
     if eye.silent or eye.refusal:
-        missing = 'the camera is silent' if eye.silent else 'frames are refused'
-        return status('scan', WARN, f'no scan: {missing}')
-    error = eye.scanning.error
-    if isinstance(error, InputError):
-        return status('scan', ERROR if eye.depth_fault else WARN, f'no scan: {error}')
+        return WARN, False, 'the camera is silent' if eye.silent else 'frames are refused'
+    if isinstance(error := eye.scanning.error, InputError):
+        return ERROR if eye.depth_fault else WARN, False, str(error)
     if error:
-        return status('scan', ERROR, f'no scan: making it has failed: {one_line(error)}')
-    remarks = '; '.join(filter(None, [eye.liveness.remark, *motion.problems.values()]))
-    if fault := eye.liveness.fault or eye.fault:
-        level, message = WARN, f'stopping the robot: {fault}'
-    else:
-        level, message = (WARN, f'running, but {remarks}') if remarks else (OK, 'running')
-    return status('scan', level, message, **motion.used)
+        return ERROR, False, f'making it has failed: {one_line(error)}'
+    fault = eye.liveness.fault or eye.fault
+    return (WARN, True, fault) if fault else None

@@ -16,7 +16,10 @@ from terrain_al.images.depth import decode_cloud, decode_depth
 from terrain_al.images.drawing import overlay
 from terrain_al.logs.pairing import check_registered
 from terrain_al.model.base import Model, Segmentation
-from terrain_al.ros.camera import CameraInput, FrameMeter, info_topic, to_frame
+from terrain_al.ros.camera import CameraInput, FrameMeter, to_frame, topic_of
+from terrain_al.ros.configuration import AllSettings
+from terrain_al.geometry.lens import Lens
+from terrain_al.geometry.mount import Mount
 from terrain_al.ros.complaints import Complaints, one_line
 from terrain_al.ros.depth import Arrival, DepthInput, DepthMessage
 from terrain_al.ros.messages import seconds_of, stamp_ns
@@ -35,15 +38,11 @@ class Eye:
     """Publishes each frame's outputs, the most urgent first. Whatever fails, the node runs on."""
 
     def __init__(
-        self,
-        node: Node,
-        settings: NodeSettings,
-        worker: Worker,
-        navigation: Navigation,
-        recent: RecentFrames,
+        self, node: Node, name: str, settings: AllSettings, worker: Worker, navigation: Navigation
     ) -> None:
-        self._node, self._settings, self._worker = node, settings, worker
-        self._navigation, self._recent = navigation, recent
+        self._node, self.name, self._settings, self._worker = node, name, settings.node, worker
+        self._navigation = navigation
+        self.recent = RecentFrames(settings.node.teach_memory * 10**6 // len(settings.cameras), name)
         self.show: Callable[[Frame, Segmentation], None] = lambda *_: None
         self.meter, self.liveness = FrameMeter(), Liveness(node)
         self.refusal = ''  # Why the last frame gave no mask.
@@ -53,11 +52,22 @@ class Eye:
         self.camera: CameraInput | None = None
         self.depth: DepthInput | None = None
         self._complain = Complaints(node.get_logger().error)
-        self._mask = ImageOutput(node, '~/mask')
-        self._confidence = ImageOutput(node, '~/confidence')
-        self._overlay = ImageOutput(node, '~/overlay', compressed=True)
-        self._calibration = Calibration(node, info_topic(node), navigation.settings.camera_image)
-        self.scanning = Scanning(node, navigation, self._calibration)
+        self._outputs = {
+            each: ImageOutput(node, f'~/{topic_of(name, each)}', compressed=each == 'overlay')
+            for each in ['mask', 'confidence', 'overlay'] + ['kinds'] * bool(worker.snapshot.model.kinds)
+        }
+        self._calibration = Calibration(node, name, settings.of_camera(name)[0].camera_image)
+        self.scanning = Scanning(node, name, navigation, self._calibration)
+        self._body: str | None = None
+
+    def configure(self, settings: AllSettings) -> None:
+        """Follow new settings from the next frame on."""
+        own, self._body = settings.of_camera(self.name)
+        self.scanning.configure(own)
+
+    def optics(self, frame: Frame) -> tuple[Lens, Mount]:
+        """Return a frame's lens, and what is known of its mount. Any thread may ask."""
+        return self._calibration.known_lens(frame.bgr.shape[1::-1]), self.scanning.last_mount or self.scanning.settings.mount
 
     @property
     def silent(self) -> bool:
@@ -74,10 +84,10 @@ class Eye:
     def open(self) -> None:
         """Subscribe to the camera."""
         node, settings = self._node, self._settings
-        topics: dict[type, str] = {Image: 'depth', PointCloud2: 'points'}
+        topics: dict[type, str] = {Image: topic_of(self.name, 'depth'), PointCloud2: topic_of(self.name, 'points')}
         self.depth = DepthInput(node, topics, self._take, use=settings.use_depth)
         self.depth.skipped = self._count
-        self.camera = CameraInput(node, settings.image_transport, self.depth.on_frame)
+        self.camera = CameraInput(node, topic_of(self.name, 'image'), settings.image_transport, self.depth.on_frame)
         self.meter.restart()
         node.get_logger().info(f'Reading frames from {self.camera.topic}')
 
@@ -90,7 +100,7 @@ class Eye:
 
     def destroy(self) -> None:
         self.close()
-        for part in self._mask, self._confidence, self._overlay, self._calibration, self.scanning:
+        for part in *self._outputs.values(), self._calibration, self.scanning:
             part.destroy()
 
     def _take(self, arrival: Arrival, depth: DepthMessage | None, depth_fault: str) -> None:
@@ -98,17 +108,18 @@ class Eye:
         header, self.depth_fault = message.header, depth_fault
         try:
             pose = self._navigation.motion.pose(seconds_of(header, self._node))
-            frame = self._placed(to_frame(message, pose=pose), header, depth, model)
+            frame = to_frame(message, self.name, pose=pose, body=self._body)
+            frame = self._placed(frame, header, depth, model)
             scan_header, result = self.liveness.judge(frame, header), model.segment(frame)
             usable = not (result.fault or self.liveness.false)
             if self.liveness.false or self.depth_fault:
                 result = Segmentation.unknown(frame, self.depth_fault or self.liveness.fault)
-            self._mask.publish(header, lambda: result.mask)
+            self._outputs['mask'].publish(header, lambda: result.mask)
         except Exception as error:
             self.refusal = one_line(error)
             self.meter.refused += 1
             self._count(arrival)
-            self._complain(f'Refused a frame: {self.refusal}')
+            self._complain(f'Refused a frame{f" of {self.name}" * bool(self.name)}: {self.refusal}')
             return
         self.refusal, self.fault = '', result.fault
         self.meter.add(stamp_ns(header), arrival[1], time.monotonic() - arrival[1])
@@ -116,14 +127,16 @@ class Eye:
             self.scanning.abandon(InputError(self.depth_fault))
         else:
             looks = np.zeros_like(result.mask) if self.liveness.fault else result.looks
-            self.scanning.add(scan_header, frame, looks, model)
-        self._recent.add(message)
+            self.scanning.add(scan_header, frame, looks, result, model)
+        self.recent.add(message)
         self.show(frame, result)
         if usable:
             self._worker.offer(frame)
         try:
-            self._confidence.publish(header, lambda: result.confidence)
-            self._overlay.publish(header, lambda: overlay(frame.bgr, result.mask))
+            if model.kinds:
+                self._outputs['kinds'].publish(header, lambda: result.kinds)
+            self._outputs['confidence'].publish(header, lambda: result.confidence)
+            self._outputs['overlay'].publish(header, lambda: overlay(frame.bgr, result.kinds))
         except Exception as error:
             self._complain(f'Could not draw a picture: {one_line(error)}')
 
@@ -140,7 +153,7 @@ class Eye:
             lens = self._calibration.lens(frame.bgr.shape[1::-1])
             frame = dataclasses.replace(frame, lens=lens)
             with contextlib.suppress(InputError):  # The depth can tell the mount.
-                latest = self._navigation.mounts.camera(Header(frame_id=header.frame_id))
+                latest = self.scanning.mount(Header(frame_id=header.frame_id))
                 frame = dataclasses.replace(frame, mount=latest)
             return frame if depth is None else self._shaped(frame, header, depth, model)
         except InputError as error:
@@ -149,14 +162,14 @@ class Eye:
             return frame
 
     def _shaped(self, frame: Frame, header: Header, depth: DepthMessage, model: Model) -> Frame:
-        settings, shaper = self._navigation.settings, self.shaper
-        shaper.robot, shaper.placed, shaper.body = settings.robot, settings.mount, model.body
+        settings, shaper = self.scanning.settings, self.shaper
+        shaper.robot, shaper.placed, shaper.body = settings.robot, settings.mount, model.body_in(frame)
         if isinstance(depth, Image):
             check_registered(depth.header.frame_id, header.frame_id)
             return shaper.shape(dataclasses.replace(frame, depth=decode_depth(depth)))
         points = decode_cloud(depth)
         if depth.header.frame_id.lstrip('/') != header.frame_id.lstrip('/'):
-            mount = frame.mount or self._navigation.mounts.camera(header)
+            mount = frame.mount or self.scanning.mount(header)
             points = self._navigation.mounts.in_base(points, depth.header.frame_id)
             then = self._navigation.motion.pose(seconds_of(depth.header, self._node))
             points = mount.seen(

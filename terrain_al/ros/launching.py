@@ -14,8 +14,8 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from terrain_al.errors import InputError
 from terrain_al.ros.demo.settings import OperatorSettings, ReplaySettings
-from terrain_al.ros.parameters import declared
-from terrain_al.ros.settings import NODE_SETTINGS
+from terrain_al.ros.parameters import declared, parameter_name
+from terrain_al.ros.settings import NODE_SETTINGS, field_of, rig_settings
 from terrain_al.settings import Setting, refuse_unknown
 
 _NODE_NAMES = {'terrain_node': 'terrain_al', 'replay_node': 'replay', 'operator_node': 'operator'}
@@ -41,14 +41,14 @@ def arguments(parameters: list[str], *, namespace: str) -> list[DeclareLaunchArg
     ]
 
 
-def refuse_misspelt(context: LaunchContext, known: list[DeclareLaunchArgument]) -> None:
+def refuse_misspelt(context: LaunchContext, known: list[DeclareLaunchArgument], more: Sequence[str] = ()) -> None:
     """Name an argument on the command line that is not known, which launch would ignore.
 
     If another launch file includes ours, the command line is that one's, and is left alone.
     """
     if any(word in ('terrain_al', context.locals.current_launch_file_path) for word in sys.argv):
         typed = (word.partition(':=')[0] for word in context.argv if ':=' in word)
-        refuse_unknown(typed, (argument.name for argument in known))
+        refuse_unknown(typed, [*(argument.name for argument in known), *more])
 
 
 def parameter_file(context: LaunchContext) -> str:
@@ -77,17 +77,24 @@ def node(
     )
 
 
+def camera_parameters(cameras: tuple[str, ...]) -> list[str]:
+    """Return the parameters that these cameras add."""
+    return list(declared(rig_settings(cameras)))
+
+
 def given(context: LaunchContext, names: list[str]) -> dict[str, Any]:
     """Return the parameters whose launch arguments were set."""
-    texts = {name: context.launch_configurations[name] for name in names}
+    texts = {name: context.launch_configurations.get(name) for name in names}
     return {name: _typed(name, text) for name, text in texts.items() if text}
 
 
 def _typed(name: str, text: str) -> Any:
-    kind = type(_SETTINGS[name].default)
+    part = name.rpartition('.')[2]  # A named camera's parameters are like the only camera's.
+    setting = _SETTINGS.get(name) or _SETTINGS[parameter_name(field_of('', part))]
+    kind = type(setting.default)
     if kind is str:
         return ParameterValue(text, value_type=str)  # A folder may be called 2024, or on.
     try:
         return {'true': True, 'false': False}[text.lower()] if kind is bool else kind(text)
     except (KeyError, ValueError):
-        return _SETTINGS[name].checked(name, text)
+        return setting.checked(name, text)

@@ -81,6 +81,7 @@ def to_marker(query: Query) -> ImageMarker:
     corners = (left, top), (right, top), (right, bottom), (left, bottom)
     return ImageMarker(
         header=to_header(query.origin),
+        ns=query.origin.camera,
         id=query.id,
         type=ImageMarker.POLYGON,
         action=ImageMarker.ADD,
@@ -97,8 +98,8 @@ def from_marker(marker: ImageMarker) -> Box:
     return Box(int(first.x), int(first.y), int(opposite.x - first.x), int(opposite.y - first.y))
 
 
-def to_removal(query_id: int, header: Header) -> ImageMarker:
+def to_removal(query_id: int, origin: Origin) -> ImageMarker:
     """Return the marker that acknowledges an answer."""
     return ImageMarker(
-        header=header, id=query_id, type=ImageMarker.POLYGON, action=ImageMarker.REMOVE
+        header=to_header(origin), ns=origin.camera, id=query_id, type=ImageMarker.POLYGON, action=ImageMarker.REMOVE
     )

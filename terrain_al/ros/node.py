@@ -18,10 +18,10 @@ from terrain_al.ros.complaints import one_line
 from terrain_al.ros.log_handler import NodeLogHandler
 from terrain_al.ros.navigation.settings import NavigationSettings
 from terrain_al.ros.parameters import Overrides
-from terrain_al.ros.pipeline import AllSettings, Pipeline
+from terrain_al.ros.pipeline import Pipeline
+from terrain_al.ros.configuration import AllSettings, Configuration
 from terrain_al.ros.process import ros_home
 from terrain_al.ros.services import Services
-from terrain_al.ros.settings import LIVE, NODE_SETTINGS, NodeSettings
 from terrain_al.session.config import Config
 
 _SUCCESS = TransitionCallbackReturn.SUCCESS
@@ -37,8 +37,7 @@ class TerrainNode(LifecycleNode):
         # rclpy forgets this. It keeps DDS open until C++'s exit handlers, which then crash.
         self._parts.callback(self._state_machine.destroy_when_not_in_use)
         self._parts.callback(NodeLogHandler(self).close)
-        self._overrides = Overrides(self, *NODE_SETTINGS, live=LIVE, apply=self._change)
-        self._settings = self._read_parameters()
+        self._configuration = Configuration(self, self._follow)
         self._session_path = self._find_session()
         self._pipeline: Pipeline | None = None
         self._active = False
@@ -49,7 +48,7 @@ class TerrainNode(LifecycleNode):
         self._calls = Services(self)
         self._parts.callback(self._release)
         self._survive_invalid_transitions()
-        if self._settings.node.autostart:
+        if self._configuration.settings.node.autostart:
             if self.trigger_configure() != _SUCCESS:
                 raise TerrainError('the node cannot start, for the reason above')
             self.trigger_activate()
@@ -57,21 +56,21 @@ class TerrainNode(LifecycleNode):
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         new = not self._session_path.exists()
         try:
-            self._pipeline = Pipeline(self, self._settings, self._session_path)
+            self._pipeline = Pipeline(self, self._configuration, self._session_path)
         except Exception as error:  # rclpy would swallow it without a word.
             self._failure = one_line(error)
             self.get_logger().error(self._failure)
             return TransitionCallbackReturn.FAILURE
         self._failure = ''
-        config = self._overrides.declare(self._pipeline.config)
-        self._overrides.declare(dataclasses.replace(self._settings.node, preset=config.recipe))
+        self._configuration.opened(self._pipeline.config, self._pipeline.worker.snapshot.rigs)
         remark = ', which is a new and empty session' * new
         self.get_logger().info(f'Labels are kept in {self._session_path}{remark}')
         return super().on_configure(state)
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         assert self._pipeline
-        self._pipeline.eye.open()
+        for eye in self._pipeline.eyes:
+            eye.open()
         self._active = self._pipeline.questions.active = True
         self._calls.worker = self._pipeline.worker
         return super().on_activate(state)
@@ -90,33 +89,15 @@ class TerrainNode(LifecycleNode):
         self._parts.close()
         super().destroy_node()
 
-    def _read_parameters(self) -> AllSettings:
-        given = self._overrides
-        node = given.read(NodeSettings)
-        learning = self._learning(node)
-        given.declare(learning or Config())
-        return AllSettings(
-            node, learning, given.read(NavigationSettings), given.read(ConsoleSettings)
-        )
-
-    def _learning(self, node: NodeSettings, **changes: Any) -> Config | None:
-        preset = node.preset if 'preset' in self._overrides else None
-        return Config.given(preset, self._overrides.of(Config) | changes)
-
-    def _change(self, changes: dict[str, Any]) -> None:
-        """Put new values of LIVE fields in force, or raise a TerrainError and change nothing."""
-        settings, body = self._settings, changes.pop('body', None)
-        navigation = dataclasses.replace(settings.navigation, **changes)
-        learning = settings.learning if body is None else self._learning(settings.node, body=body)
+    def _follow(self, settings: AllSettings, body: str | None) -> None:
         if self._pipeline and body is not None:
             self._pipeline.worker.submit(lambda session: session.set_body(body)).result()
-        if self._pipeline and changes:
-            self._pipeline.configure(navigation)
-        self._settings = dataclasses.replace(settings, navigation=navigation, learning=learning)
+        if self._pipeline:
+            self._pipeline.configure(settings)
 
     def _find_session(self) -> Path:
         default = ros_home() / f'terrain_al{self.get_fully_qualified_name()}.db'
-        return Path(os.path.expanduser(self._settings.node.session or default)).absolute()
+        return Path(os.path.expanduser(self._configuration.settings.node.session or default)).absolute()
 
     def _survive_invalid_transitions(self) -> None:
         """Refuse a transition that the state lacks; rclpy raises, which would end the process."""
@@ -136,7 +117,8 @@ class TerrainNode(LifecycleNode):
         if self._pipeline and self._active:
             self._active = self._pipeline.questions.active = False
             self._calls.worker = None
-            self._pipeline.eye.close()
+            for eye in self._pipeline.eyes:
+                eye.close()
 
     def _release(self) -> None:
         self._stop_camera()
@@ -160,20 +142,21 @@ class TerrainNode(LifecycleNode):
         self._diagnostics.publish(array)
 
     def _watch(self, pipeline: Pipeline) -> list[DiagnosticStatus]:
-        eye = pipeline.eye
-        eye.check()
         pipeline.questions.repeat()
-        seeing = diagnostics.camera_status(eye)
+        statuses = []
+        for eye in pipeline.eyes:
+            eye.check()
+            seeing, depth = diagnostics.camera_status(eye), diagnostics.depth_statuses(eye)
+            # A refusal is logged as it happens.
+            for status in [seeing] * (eye.silent or not eye.refusal) + depth:
+                self._log_change(status)
+            statuses += [seeing, *depth]
         learning = diagnostics.learning_status(pipeline.worker.snapshot, self._session_path)
-        if eye.silent or not eye.refusal:  # A refusal is logged as it happens.
-            self._log_change(seeing)
-        depth = diagnostics.depth_statuses(eye)
-        for status in *depth, learning:
-            self._log_change(status)
-        scan = diagnostics.scan_status(eye, pipeline.navigation.motion)
-        if scan.level == diagnostics.ERROR and not eye.depth_fault:
+        self._log_change(learning)
+        scan = diagnostics.scan_status(pipeline.eyes, pipeline.navigation)
+        if scan.level == diagnostics.ERROR and not any(eye.depth_fault for eye in pipeline.eyes):
             self._log_change(scan)
-        return [seeing, *depth, learning, scan]
+        return [*statuses, learning, scan]
 
     def _log_change(self, status: DiagnosticStatus) -> None:
         if self._logged.get(status.name) != status.message:

@@ -21,8 +21,8 @@ _RCLPY_PREFIXES = ('use_sim_time', 'start_type_description_service', 'qos_overri
 
 
 def parameter_name(field: str) -> str:
-    """Return the parameter for a field: the camera's and the robot's are groups of their own."""
-    return re.sub('^(camera|robot)_', r'\1.', field)
+    """Return the parameter for a field: each camera's and the robot's are in a group."""
+    return field.replace('__', '.') if '__' in field else re.sub('^(camera|robot)_', r'\1.', field)
 
 
 def fields(kind: type[Settings]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """All that a configured node holds."""
 
 import contextlib
-import dataclasses
+import functools
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -9,6 +9,7 @@ from rclpy.node import Node
 
 from terrain_al.console.settings import ConsoleSettings
 from terrain_al.console.token import load_token
+from terrain_al.ros.configuration import AllSettings, Configuration
 from terrain_al.ros.eye import Eye
 from terrain_al.ros.mailbox import Mailbox
 from terrain_al.ros.navigation.publisher import Navigation
@@ -29,22 +30,11 @@ class _Destroyable(Protocol):
 Part = TypeVar('Part', bound=_Destroyable)
 
 
-@dataclasses.dataclass(frozen=True)
-class AllSettings:
-    """Every parameter of `terrain_node`, by the part that reads it."""
-
-    node: NodeSettings
-    learning: Config | None  # Only what the user set: the session file has the rest.
-    navigation: NavigationSettings
-    console: ConsoleSettings
-
-
 class Pipeline:
     """The session in its worker, with every topic and service that leads in or out."""
 
-    def __init__(self, node: Node, settings: AllSettings, session_path: Path) -> None:
-        recent = RecentFrames(settings.node.teach_memory * 1_000_000)
-        self._self_teach = settings.node.self_teach
+    def __init__(self, node: Node, configuration: Configuration, session_path: Path) -> None:
+        settings = configuration.settings
         with contextlib.ExitStack() as parts:
 
             def own(part: Part) -> Part:
@@ -54,25 +44,35 @@ class Pipeline:
             session = parts.enter_context(Session(session_path, settings.learning))
             self.config, self.worker = session.config, Worker(session)
             mailbox = own(Mailbox(node))
-            self.navigation = own(Navigation(node, settings.navigation))
-            self.eye = own(Eye(node, settings.node, self.worker, self.navigation, recent))
+            kinds, cameras = session.kinds, settings.cameras
+            self.navigation = own(Navigation(node, settings.navigation, cameras, kinds))
+            self.eyes = [own(Eye(node, n, settings, self.worker, self.navigation)) for n in cameras]
             self.questions = own(Questions(node, self.worker, mailbox, self.config.batch_size))
+            recent = [eye.recent for eye in self.eyes]
             own(Teaching(node, self.worker, mailbox, self.questions, recent))
             parts.callback(mailbox.deliver)  # The last answers are still acknowledged.
             parts.callback(self.worker.stop)
             if settings.console.console:
                 from terrain_al.console.server import Console  # aiohttp is slow to import.
 
-                console = Console(self.worker, settings.console, token=load_token(session_path))
+                console = Console(self.worker, settings.console, token=load_token(session_path), cameras=cameras)
                 node.get_logger().info(f'The console is at {console.start()}')
                 parts.callback(console.stop)
-                self.eye.show = lambda frame, result: console.show(frame.bgr, result)
-            self.configure(settings.navigation)
+                self.navigation.viewer = console.map
+                for eye in self.eyes:
+                    eye.show = functools.partial(console.show, optics=eye.optics)
+                self._adopt = lambda: configuration.adopt(self.worker.snapshot.rigs)
+                self.worker.listen(lambda _: mailbox.post(lambda: self._adopt()))
+                parts.callback(setattr, self, '_adopt', lambda: None)  # The worker is ending.
+            self.configure(settings)
             self.worker.start()
             self.destroy = parts.pop_all().close
 
-    def configure(self, settings: NavigationSettings) -> None:
+    def configure(self, settings: AllSettings) -> None:
         """Follow new settings from the next frame on."""
-        self.navigation.configure(settings)
-        if self._self_teach:
-            self.worker.submit(lambda session: setattr(session, 'self_teaching', settings.robot))
+        self.navigation.configure(settings.navigation)
+        for eye in self.eyes:
+            eye.configure(settings)
+        if settings.node.self_teach:
+            robot = settings.navigation.robot
+            self.worker.submit(lambda session: setattr(session, 'self_teaching', robot))

@@ -5,9 +5,9 @@ import time
 
 import numpy as np
 from rclpy.node import Node
-from std_msgs.msg import Header
 from visualization_msgs.msg import ImageMarker
 
+from terrain_al.frame import Origin
 from terrain_al.images.drawing import query_card
 from terrain_al.ros import qos
 from terrain_al.ros.mailbox import Mailbox
@@ -37,7 +37,7 @@ class Questions:
     def acknowledge(self, query_id: int) -> None:
         """Say that the answer to a question is on the disk."""
         query = self._open.pop(query_id, None)
-        self._markers.publish(to_removal(query_id, to_header(query.origin) if query else Header()))
+        self._markers.publish(to_removal(query_id, query.origin if query else Origin()))
         self._last_closed = time.monotonic()
 
     def repeat(self) -> None:
@@ -72,7 +72,7 @@ class Questions:
                 self._mailbox.post(self._remove, query)
 
     def _remove(self, query: Query) -> None:
-        self._markers.publish(to_removal(query.id, to_header(query.origin)))
+        self._markers.publish(to_removal(query.id, query.origin))
 
     def _send(self) -> None:
         if not self.active or not self._open:
@@ -87,7 +87,8 @@ class Questions:
                 self._worker.submit(lambda session: self._draw(session, first))
 
     def _draw(self, session: Session, query_id: int) -> None:
-        self._mailbox.post(self._show, query_id, query_card(session.picture(query_id), query_id))
+        card = query_card(session.picture(query_id), query_id, session.kinds.answers)
+        self._mailbox.post(self._show, query_id, card)
 
     def _show(self, query_id: int, card: np.ndarray) -> None:
         self._card = query_id, card

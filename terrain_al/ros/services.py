@@ -1,4 +1,4 @@
-"""`~/undo`, `~/redo`, `~/reset`, `~/drop_robot_labels` and `~/freeze`.
+"""`~/check`, `~/undo`, `~/redo`, `~/reset`, `~/drop_robot_labels` and `~/freeze`.
 
 They last as long as the node, so that a call in flight gets its reply whatever the lifecycle does.
 """
@@ -26,6 +26,7 @@ class Services:
         self._logger, self._mailbox = node.get_logger(), Mailbox(node)
         group = ReentrantCallbackGroup()  # A service that awaits the worker lets frames through.
         for kind, name, call in (
+            (Trigger, 'check', _check),
             (Trigger, 'undo', _undo),
             (Trigger, 'redo', _redo),
             (Trigger, 'reset', _reset),
@@ -50,6 +51,11 @@ class Services:
             return response
 
         return serve
+
+
+def _check(session: Session, _: Trigger.Request) -> str:
+    session.check()
+    return 'the next questions check the mask; the diagnostics will give the outcome'
 
 
 def _undo(session: Session, _: Trigger.Request) -> str:

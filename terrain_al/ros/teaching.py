@@ -19,7 +19,7 @@ from terrain_al.ros.camera import to_frame
 from terrain_al.ros.complaints import Complaints, one_line
 from terrain_al.ros.mailbox import Mailbox
 from terrain_al.ros.questions import Questions
-from terrain_al.ros.recent import RecentFrames
+from terrain_al.ros.recent import RecentFrames, of_camera
 from terrain_al.session.session import Session
 from terrain_al.session.worker import Worker
 
@@ -35,7 +35,7 @@ class Teaching:
         worker: Worker,
         mailbox: Mailbox,
         questions: Questions,
-        recent: RecentFrames,
+        recent: list[RecentFrames],
     ) -> None:
         self._worker, self._mailbox = worker, mailbox
         self._questions, self._recent = questions, recent
@@ -46,7 +46,7 @@ class Teaching:
         topics: list[tuple[type, str, Callable[[Any], None]]] = [
             (KeyValue, '~/labels', self._on_label),
         ]
-        for word in (NAMES[value] for value in DECIDED):
+        for word in *(NAMES[value] for value in DECIDED), *worker.snapshot.model.kinds.names:
             topics.append(
                 (PointStamped, f'~/teach/{word}', functools.partial(self._on_point, word))
             )
@@ -76,12 +76,13 @@ class Teaching:
         self._submit(f'the answer to {query_id}', answer)
 
     def _on_point(self, word: str, message: PointStamped) -> None:
-        frame, x, y = self._recent.find(message.header), message.point.x, message.point.y
+        recent = of_camera(self._recent, message.header)
+        frame, x, y = recent.find(message.header), message.point.x, message.point.y
         if not (math.isfinite(x) and math.isfinite(y)):
             raise InputError(f'({x}, {y}) is not a pixel')
 
         def teach(session: Session) -> None:
-            label = session.teach(to_frame(frame), math.floor(x), math.floor(y), word)
+            label = session.teach(to_frame(frame, recent.camera), math.floor(x), math.floor(y), word)
             self._mailbox.post(self._say, f'Saved {word} at ({x:.0f}, {y:.0f}) as label {label}')
 
         self._submit(f'{word} at a pixel', teach)

@@ -4,6 +4,7 @@ import dataclasses
 import json
 from typing import Any
 
+from terrain_al.kinds import parse_kinds
 from terrain_al.learning.names import KERNELS, SELECTORS
 from terrain_al.settings import Setting, Settings, refuse_unknown, setting
 
@@ -17,7 +18,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         'svm_c': 1.0,
     },
 }
-MODEL_SETTINGS = ('recipe', 'projection', 'svm_c', 'body')  # With the labels, these fix the model.
+# With the labels, these fix the model.
+MODEL_SETTINGS = ('recipe', 'projection', 'svm_c', 'body', 'kinds')
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -40,6 +42,9 @@ class Config(Settings):
         "The robot's own body in the frame, as [[x, y], ...] in fractions of its width and "
         'height, or a list of such polygons.',
     )
+    kinds: str = setting(
+        '', 'Kinds of ground with their costs from 0 to 99, as in [path=0, lawn=40].', listed=True
+    )
     seed: int = setting(0, 'Seeds the sampling of windows.', 0, 2**31 - 1)
     batch_size: int = setting(5, 'How many questions are open at once.', 1, 100)
     pool_size: int = setting(6000, 'The most windows that the pool holds.', 200, 200_000)
@@ -56,6 +61,7 @@ class Config(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        parse_kinds(self.kinds)
         if self.body:
             from terrain_al.images.body import parse_body  # NumPy would slow down --help.
 
@@ -72,7 +78,11 @@ class Config(Settings):
         """Return a setting in a form that is equal whenever the meaning is."""
         if name == 'body':
             return json.loads(self.body.strip() or '[]', parse_int=float)
-        return getattr(self, name)
+        return str(parse_kinds(self.kinds)) if name == 'kinds' else getattr(self, name)
+
+    def stored(self) -> dict[str, Any]:
+        """Return the settings as a session file keeps them."""
+        return dataclasses.asdict(self) | {'kinds': self.comparable('kinds')}
 
     @classmethod
     def given(cls, preset: str | None, changes: dict[str, Any]) -> 'Config | None':

@@ -1,17 +1,21 @@
 """From the labels in a store to a model. Nothing else goes into it, so a restart gives the same."""
 
 import collections
+import dataclasses
+import functools
 import hashlib
 from collections.abc import Sequence
 
 import numpy as np
 
 from terrain_al.features.describer import Examples
+from terrain_al.kinds import parse_kinds
 from terrain_al.model.base import Model
 from terrain_al.model.trainer import Labels
 from terrain_al.session.config import MODEL_SETTINGS, Config
 from terrain_al.session.recipes import Recipe
 from terrain_al.session.training import Training
+from terrain_al.store.records import Answer
 from terrain_al.store.store import Store
 
 
@@ -31,14 +35,17 @@ class Learner:
     def blank(self) -> Model:
         """The model that knows nothing, and so calls nothing ground."""
         colour = self._store.has_colour()
-        return Model(self._describer, self._config.body, colour, self._recipe.drivable)
+        body, kinds = self._config.body, parse_kinds(self._config.kinds)
+        return Model(self._describer, body, colour, self._recipe.drivable, kinds, None)
 
     @property
     def training(self) -> Training:
         """What the present labels give."""
         if self._trained is None or self._trained[0] != self._store.revision:
             answers = self._store.all_answers()
-            training = Training.of(answers, self.examples(list(answers)), self._fit)
+            examples = self.examples(list(answers))
+            fit = functools.partial(self._fit, self._with_sorter(answers, examples))
+            training = Training.of(answers, examples, fit)
             self._trained = self._store.revision, training
         return self._trained[1]
 
@@ -49,11 +56,17 @@ class Learner:
     def fingerprint(self) -> str:
         """Return a digest of all that the model depends on. It is the same on every computer."""
         labels = [
-            (self._store.windows[id_], answer.value, answer.source.value)
+            (self._store.windows[id_], answer.value, answer.source.value, answer.kind)
             for id_, answer in self._store.all_answers().items()
         ]
         settings = [self._config.comparable(name) for name in MODEL_SETTINGS]
-        parts = self._describer.version, self._recipe.trainer, settings, labels
+        parts = (
+            self._describer.version,
+            self._recipe.trainer,
+            self._recipe.sorting,
+            settings,
+            labels,
+        )
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
     def examples(self, ids: Sequence[int]) -> Examples:
@@ -79,10 +92,22 @@ class Learner:
             rows = ((id_, self._examples[id_]) for id_ in unsaved if id_ in windows)
             self._store.cache_examples(self._describer.version, rows)
 
-    def _fit(self, labels: Labels) -> tuple[Model, np.ndarray]:
+    def _with_sorter(self, answers: dict[int, Answer], examples: Examples) -> Model:
+        """Return the blank model, with a sorter if any answer names a kind."""
+        blank = self.blank
+        known = {name: blank.kinds.words.index(name) for name in blank.kinds.names}
+        ids = np.array([known.get(answer.kind, 0) for answer in answers.values()])
+        if not ids.any():
+            return blank
+        sorter = self._recipe.sorting.train(
+            examples.descriptors[ids > 0], ids[ids > 0], self._recipe.trainer.scale
+        )
+        return dataclasses.replace(blank, sorter=sorter)
+
+    def _fit(self, blank: Model, labels: Labels) -> tuple[Model, np.ndarray]:
         if len(set(labels.signs)) < 2:
-            return self.blank, np.zeros(0)
+            return blank, np.zeros(0)
         config = self._config
         return self._recipe.trainer.train(
-            labels, self.blank, svm_c=config.svm_c, projection=config.projection
+            labels, blank, svm_c=config.svm_c, projection=config.projection
         )

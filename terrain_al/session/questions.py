@@ -6,6 +6,7 @@ import numpy as np
 
 from terrain_al.classes import GROUND, OBSTACLE
 from terrain_al.learning.selectors import LANDMARKS, select
+from terrain_al.model.base import Model
 from terrain_al.model.trainer import Trainer
 from terrain_al.session.config import Config
 from terrain_al.session.pool import PoolArrays
@@ -31,8 +32,9 @@ class Asking:
     """
 
     boundary: float = 3.0
-    clarity: float = 0.8
+    clarity: float = 3.0
     sigma: float | None = 1.1  # The width of a Gaussian design, the SVM's being 1.
+    kinds: float = 0.5  # What the border between two kinds is worth, that of the ground being 1.
     # These three bound the time of a choice.
     shortlist: int | None = 192  # The design chooses among this many windows, drawn by weight.
     landmarks: int = 32
@@ -41,7 +43,7 @@ class Asking:
     @classmethod
     def plain(cls) -> 'Asking':
         """Return the selectors as their papers have them."""
-        return cls(0.0, 0.0, None, None, LANDMARKS, None)
+        return cls(0.0, 0.0, None, 0.0, None, LANDMARKS, None)
 
     def pick(self, count: int, pool: PoolArrays, allowed: np.ndarray, now: Situation) -> np.ndarray:
         """Return up to `count` allowed rows of the pool. Open questions count as answered."""
@@ -87,7 +89,7 @@ class Asking:
             labelled=asked * scale,
             decision=decision if model.ready else None,
             weights=weights,
-            labelled_weights=self._nearness(model.decide(asked)),
+            labelled_weights=self._worth(asked, model.decide(asked), model),
             n_neighbors=config.n_neighbors,
             lambda1=config.lambda1,
             lambda2=config.lambda2,
@@ -100,10 +102,17 @@ class Asking:
 
     def _weights(self, descriptors: np.ndarray, decision: np.ndarray, now: Situation) -> np.ndarray:
         if now.training.model.ready:
-            return self._nearness(decision)
+            return self._worth(descriptors, decision, now.training.model)
         # There is no mask until both classes have a label, so look for the one that is missing.
         lacking = int(OBSTACLE in now.training.values) - int(GROUND in now.training.values)
         return 1.02 + np.tanh(self.boundary * lacking * now.trainer.guess(descriptors))
+
+    def _worth(self, descriptors: np.ndarray, decision: np.ndarray, model: Model) -> np.ndarray:
+        """Return how near windows lie to the edge of the ground, or to a border between kinds."""
+        if not model.kinds:
+            return self._nearness(decision)
+        open_ = self._nearness(model.sorter.margin(descriptors)) if model.sorter else 1
+        return np.maximum(self._nearness(decision), self.kinds * open_ * (decision > 0))
 
     def _nearness(self, decision: np.ndarray) -> np.ndarray:
         return 1 / np.square(np.cosh(np.clip(self.boundary * decision, -10, 10)))

@@ -4,7 +4,9 @@ import dataclasses
 
 from terrain_al.model.default import DefaultTrainer
 from terrain_al.model.linear import LinearTrainer
+from terrain_al.model.sorter import Sorting
 from terrain_al.model.trainer import Trainer
+from terrain_al.session.checking import Checking
 from terrain_al.session.progress import Progress
 from terrain_al.session.questions import Asking
 from terrain_al.session.witnesses import Evidence
@@ -32,6 +34,8 @@ class Recipe:
     trainer: Trainer  # It holds the describer.
     asking: Asking
     drivable: bool  # Whether its masks are safe enough to make a scan of.
+    sorting: Sorting = dataclasses.field(default_factory=Sorting)
+    checking: Checking = dataclasses.field(default_factory=Checking)
     progress: Progress = dataclasses.field(default_factory=Progress)
     evidence: Evidence = dataclasses.field(default_factory=Evidence)
     self_teaching: SelfTeaching = dataclasses.field(default_factory=SelfTeaching)
@@ -40,5 +44,5 @@ class Recipe:
 
 RECIPES = {
     'default': Recipe(DefaultTrainer(), Asking(), drivable=True),
-    'paper': Recipe(LinearTrainer(), Asking.plain(), drivable=False),
+    'paper': Recipe(LinearTrainer(), Asking.plain(), drivable=False, checking=Checking(first=None)),
 }

@@ -5,6 +5,7 @@ from typing import Any
 
 from terrain_al.classes import ANSWERS
 from terrain_al.frame import Origin
+from terrain_al.session.score import Score
 from terrain_al.store.records import OWN_SOURCES, Source
 
 # Questions lie near the boundary, so a quarter of true answers have a doubt over 0.5.
@@ -28,6 +29,7 @@ class Query:
     height: int
     tag: Any = dataclasses.field(default=None, compare=False)  # As given to `observe`.
     origin: Origin = dataclasses.field(default_factory=Origin)
+    check: bool = False  # It was drawn at random, to score the mask.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Label:
     """An answered question or a taught window."""
 
     id: int
-    answer: str
+    answer: str  # The name of its kind, if it has one.
     doubt: float  # From 0 to 1: how much the other labels contradict this one.
     picture: str  # The same for all labels of one frame.
     source: str  # How it was made: one of the values of `store.records.Source`.
@@ -71,12 +73,15 @@ class Status:
     pool: int  # Windows that could still be asked about.
     ready: bool  # Both classes are known.
     frozen: bool
-    enough: bool  # Further answers would change little.
+    enough: bool  # The last check was good, and the terrain is as it was then.
     new_terrain: bool  # The latest frames are unlike those that were labelled.
     own: int = 0  # Labels that the robot made for itself. The counts above leave them out.
     outdated: bool = False  # It is frozen, but this release gives another model than was checked.
+    kinds: dict[str, int] = dataclasses.field(default_factory=dict)  # `ground` counts these too.
+    checking: int = 0  # Questions left of the check that is under way.
+    score: Score | None = None  # Of the last check, until the terrain changes.
 
     @property
     def labels(self) -> dict[str, int]:
         """The number of labels with each answer."""
-        return {name: getattr(self, name) for name in ANSWERS}
+        return self.kinds | {name: getattr(self, name) for name in ANSWERS}

@@ -2,8 +2,7 @@
 
 import collections
 import contextlib
-import dataclasses
-import logging
+import functools
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -11,23 +10,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from terrain_al.classes import NAMES, parse_answer
-from terrain_al.errors import InputError, StoreError
+from terrain_al.classes import NAMES
+from terrain_al.errors import InputError
 from terrain_al.frame import Frame, as_frame
 from terrain_al.geometry.robot import Robot
-from terrain_al.images.masks import checked_mask
+from terrain_al.images.masks import as_answers, checked_kinds, checked_mask
 from terrain_al.images.painting import checked_stroke, painted_windows, stroke_windows
 from terrain_al.images.sizes import resize_mask
 from terrain_al.images.windows import Box, Picture
 from terrain_al.model.base import Model, Segmentation
 from terrain_al.session.agenda import Agenda
 from terrain_al.session.config import Config
-from terrain_al.session.learner import Learner
+from terrain_al.session.keeper import Keeper, Rigs
 from terrain_al.session.pool import Pool
-from terrain_al.session.recipes import RECIPES, Recipe
+from terrain_al.session.recipes import Recipe
 from terrain_al.session.records import Edits, Label, Query, Status
 from terrain_al.session.self_teaching import SelfTeacher
-from terrain_al.session.stored_config import config_in_force
 from terrain_al.session.undoing import Reversal, reverse
 from terrain_al.session.witnesses import Witnesses
 from terrain_al.settings import as_path, check_type
@@ -35,7 +33,6 @@ from terrain_al.store.records import Answer, Source
 from terrain_al.store.shots import Shot
 from terrain_al.store.store import Store
 
-OUTDATED = 'this release gives another model than the frozen one: check the mask, and freeze again'
 MAX_AUTHOR = 64  # Characters.
 
 
@@ -59,31 +56,26 @@ class Session:
         self.path = None if path is None else as_path('path', path)
         check_type('config', Config() if config is None else config, Config)
         check_type('read_only', read_only, bool)
-        self._store, self._read_only = Store(self.path, read_only=read_only), read_only
+        self._store = Store(self.path, read_only=read_only)
         try:
-            self.config = config_in_force(self._store, config, read_only=read_only)
-            recipe = recipe or RECIPES[self.config.recipe]
-            self._learner = Learner(recipe, self.config, self._store)
+            self._keeper = Keeper(self._store, config, recipe, read_only=read_only)
         except BaseException:
             self.close()
             raise
+        recipe, self._learner, self.kinds = (
+            self._keeper.recipe,
+            self._keeper.learner,
+            self._keeper.kinds,
+        )
         self._describer = recipe.trainer.describer
         self._pool = Pool(self._describer, self.config, self._store, recipe.repeat)
         self._agenda = Agenda(recipe, self.config, self._pool, self._learner, self._store)
-        self._witnesses = Witnesses(self._describer, recipe.evidence)
+        self._witnesses: dict[str, Witnesses] = collections.defaultdict(  # By camera.
+            functools.partial(Witnesses, self._describer, recipe.evidence)
+        )
         self._teacher = SelfTeacher(recipe, self._pool, self._agenda, self._learner, self._store)
         self.self_teaching: Robot | None = None  # Set this, and the robot labels what it observes.
         self._frames = 0
-        self._outdated = (
-            self.frozen and self._store.meta.get('model') != self._learner.fingerprint()
-        )
-        if self._outdated:
-            logging.getLogger(__name__).warning('%s: %s', self.path, OUTDATED)
-        if not (read_only or self.frozen):
-            self._store.unsaved_meta['config'] = dataclasses.asdict(self.config)
-            with contextlib.suppress(StoreError):  # It can still segment.
-                self._store.set_meta()
-                self._store.drop_old_questions()
 
     def __enter__(self) -> 'Session':
         return self
@@ -96,10 +88,20 @@ class Session:
         self._store.database.close()
 
     @property
+    def config(self) -> Config:
+        """The settings in force."""
+        return self._keeper.config
+
+    @property
+    def rigs(self) -> Rigs:
+        """What `set_body` and `set_rig` have stored, by camera."""
+        return self._keeper.rigs
+
+    @property
     def model(self) -> Model:
         """The immutable model of the present labels, trained when first needed."""
         model = self._learner.training.model
-        if not (self._read_only or self.frozen):
+        if self._keeper.writes:
             self._learner.save_examples()
         return model
 
@@ -111,7 +113,7 @@ class Session:
     @property
     def frozen(self) -> bool:
         """Whether the model is pinned."""
-        return bool(self._store.meta.get('frozen'))
+        return self._keeper.frozen
 
     @property
     def write_error(self) -> str:
@@ -133,7 +135,7 @@ class Session:
         if not self.blank_model.fault(frame):
             view = self._pool.add(frame, number, tag)
             if self.self_teaching and not self.frozen:
-                self._witnesses.hear(frame, view, self.self_teaching.radius)
+                self._witnesses[frame.origin.camera].hear(frame, view, self.self_teaching.radius)
                 self.teach_itself()
         return number
 
@@ -157,19 +159,25 @@ class Session:
             self._agenda.update()
         return self._agenda.queries
 
+    def check(self) -> None:
+        """Have the next questions drawn at random, to score the mask. `status` has the outcome."""
+        self._check_thawed()
+        self._agenda.check()
+
     def answer(self, query_id: int, answer: str, *, author: str = '') -> None:
         """Store the answer to a question, or correct a label."""
-        value, id_ = parse_answer(answer), self._known_id(query_id)
+        (value, kind), id_ = self.kinds.parse(answer), self._known_id(query_id)
         if id_ in self._store.set_aside:
             raise InputError(f'label {id_} was deleted or reset: undo that to change it')
         earlier = self._store.answers.get(id_)
-        self._record({id_: Answer(value, earlier.source if earlier else Source.QUESTION)}, author)
+        first = earlier or self._agenda.checker.scored(id_, Answer(value, Source.QUESTION))
+        self._record({id_: first._replace(value=value, kind=kind)}, author)
 
     def answer_of(self, id_: int) -> str | None:
         """Return a label's answer, or None if there is no such label."""
         check_type('an id', id_, int)
         answer = self._store.answers.get(id_) or self._store.own.get(id_)
-        return None if answer is None else NAMES[answer.value]
+        return None if answer is None else self.kinds.word(answer.value, answer.kind)
 
     def number_of(self, id_: int) -> int | None:
         """Return the `number` of a label, even of one set aside, without training."""
@@ -187,20 +195,30 @@ class Session:
         self, bgr: Frame | np.ndarray, points: ArrayLike, answer: str, *, author: str = ''
     ) -> list[int]:
         """Label a few windows along the line through (x, y) pixels, and return their ids."""
-        value, shot = parse_answer(answer), self._trusted_shot(as_frame(bgr))
+        (value, kind), shot = self.kinds.parse(answer), self._trusted_shot(as_frame(bgr))
         line = checked_stroke(points, shot.frame_shape) * (shot.shape[1] / shot.frame_shape[1])
         boxes = stroke_windows(line, self._describer.side(shot.shape), shot.shape)
         source = Source.PAINTED if len(line) > 1 else Source.POINTED
-        return self._teach(shot, dict.fromkeys(boxes, value), source, author)
+        return self._teach(shot, dict.fromkeys(boxes, Answer(value, source, kind)), author)
 
     def teach_mask(
-        self, bgr: Frame | np.ndarray, mask: np.ndarray, *, author: str = ''
+        self,
+        bgr: Frame | np.ndarray,
+        mask: np.ndarray,
+        kinds: np.ndarray | None = None,
+        *,
+        author: str = '',
     ) -> list[int]:
-        """Label a few windows of each region painted in `mask`, and return their ids."""
+        """Label a few windows of each region painted in `mask` and `kinds`; return their ids."""
         frame = as_frame(bgr)
         mask, shot = checked_mask(mask, frame.bgr), self._trusted_shot(frame)
-        values = painted_windows(resize_mask(mask, shot.shape), self._describer.side(shot.shape))
-        return self._teach(shot, values, Source.PAINTED, author)
+        ids = as_answers(
+            mask, None if kinds is None else checked_kinds(kinds, mask, self.kinds.names)
+        )
+        painted = painted_windows(resize_mask(ids, shot.shape), self._describer.side(shot.shape))
+        said = {box: self.kinds.parse(self.kinds.words[id_]) for box, id_ in painted.items()}
+        answers = {box: Answer(value, Source.PAINTED, kind) for box, (value, kind) in said.items()}
+        return self._teach(shot, answers, author)
 
     def labels(self) -> list[Label]:
         """Return the labels in the order of their ids."""
@@ -211,19 +229,19 @@ class Session:
         return [
             Label(
                 n,
-                NAMES[value],
+                self.kinds.word(value, kind),
                 doubts.get(n, 0.0),
                 windows[n].picture,
                 how.value,
                 numbers.get(n, 0),
             )
-            for n, (value, how) in self._store.all_answers().items()
+            for n, (value, how, kind, _) in self._store.all_answers().items()
         ]
 
     def picture(self, id_: int) -> Picture:
         """Return the kept frame and the window of a question or a label."""
         window = self._store.windows[self._known_id(id_)]
-        return Picture(self._store.picture(window.picture).copy(), *window.box)
+        return Picture(self._store.picture(window.picture).copy(), *window.box, window.camera)
 
     def delete(self, label_id: int, *, author: str = '') -> None:
         """Set a label aside, or drop one of the robot's."""
@@ -264,24 +282,19 @@ class Session:
     def freeze(self, frozen: bool = True) -> None:
         """Pin the model across restarts, or release it."""
         check_type('frozen', frozen, bool)
-        if not frozen:
-            self._store.set_meta(frozen=False, config=dataclasses.asdict(self.config))
-        elif not self.model.ready:
-            raise InputError('there is no model to freeze: teach both ground and an obstacle first')
-        elif self._outdated or not self.frozen:
-            self._store.set_meta(frozen=True, model=self._learner.fingerprint())
-            self._learner.save_examples()
-        self._outdated = False
+        self._keeper.freeze(frozen)
 
     def set_body(self, body: str) -> None:
         """Change the outline of the robot's body at once, and store it."""
-        config_in_force(self._store, Config(body=body), read_only=self._read_only)
-        config = dataclasses.replace(self.config, body=body)
-        if not (self._read_only or self.frozen):
-            self._store.set_meta(config=dataclasses.asdict(config))
-        self.config = config
-        self._learner.configure(config)
-        self._pool.configure(config)
+        self._keeper.set_body(body)
+        self._pool.configure(self.config)
+
+    def set_rig(self, camera: str, **parts: float | str | None) -> None:
+        """Store a camera's `body` or parts of its mount, for the node. None forgets one."""
+        self._check_thawed()
+        if not camera and 'body' in parts:
+            self.set_body(str(parts.pop('body') or ''))
+        self._keeper.set_rig(camera, parts)
 
     def save_copy(self, path: str | os.PathLike[str]) -> None:
         """Write the whole session to a new file. This is safe while a node is adding to it."""
@@ -289,17 +302,21 @@ class Session:
 
     def counts(self) -> dict[str, Any]:
         """Return the part of `status` that needs no training."""
-        labels = collections.Counter(answer.value for answer in self._store.answers.values())
-        counts = {name: labels[value] for value, name in enumerate(NAMES)}
-        counts |= {'own': len(self._store.own), 'pool': len(self._pool)}
-        return counts | {'frozen': self.frozen, 'outdated': self._outdated}
+        values = collections.Counter(answer.value for answer in self._store.answers.values())
+        kinds = collections.Counter(answer.kind for answer in self._store.answers.values())
+        return {name: values[value] for value, name in enumerate(NAMES)} | {
+            'kinds': {name: kinds[name] for name in self.kinds.names},
+            'own': len(self._store.own),
+            'pool': len(self._pool),
+            'checking': 0 if self.frozen else self._agenda.checking,
+            'frozen': self.frozen,
+            'outdated': self._keeper.outdated,
+        }
 
     def status(self) -> Status:
         """Return how far teaching has come."""
-        enough, new_terrain = self._agenda.progress(frozen=self.frozen)
-        return Status(
-            **self.counts(), ready=self.model.ready, enough=enough, new_terrain=new_terrain
-        )
+        verdict = self._agenda.progress(frozen=self.frozen)
+        return Status(**self.counts(), **verdict._asdict(), ready=self.model.ready)
 
     def _trusted_shot(self, frame: Frame) -> Shot:
         self._check_thawed()
@@ -307,8 +324,7 @@ class Session:
             raise InputError(f'no label was taken, because {fault}')
         return Shot.of(frame)
 
-    def _teach(self, shot: Shot, values: Mapping[Box, int], how: Source, author: str) -> list[int]:
-        answers = {box: Answer(value, how) for box, value in values.items()}
+    def _teach(self, shot: Shot, answers: Mapping[Box, Answer], author: str) -> list[int]:
         ids = self._store.teach(shot, answers, _checked(author))
         self._agenda.close(ids)
         self._teacher.give_way()

@@ -3,6 +3,7 @@
 import logging
 
 from terrain_al.errors import InputError
+from terrain_al.kinds import Kinds
 from terrain_al.session.config import MODEL_SETTINGS, Config
 from terrain_al.store.database import damaged
 from terrain_al.store.store import Store
@@ -30,3 +31,20 @@ def config_in_force(store: Store, given: Config | None, *, read_only: bool) -> C
         old, new = getattr(stored, name), getattr(config, name)
         _log.warning('%s: %s is changed from %r to %r%s', path, name, old, new, how_long)
     return config
+
+
+def follow_kinds(store: Store, kinds: Kinds) -> None:
+    """Carry out the renames that the kinds ask for, and warn of labels that have lost theirs."""
+    path, named = store.database.path, store.history.kinds()
+    renames = [(old, new) for old, new in kinds.renames if old in named]
+    for old, new in renames:
+        if new in named:
+            raise InputError(f'both {old} and {new} have labels: rename {old} to a new name')
+    for old, new in () if store.meta.get('frozen') else renames:
+        store.rename_kind(old, new)
+    for kind in sorted({answer.kind for answer in store.answers.values()} - {'', *kinds.names}):
+        _log.warning(
+            '%s: the labels of %s count as plain ground until kinds lists it again; '
+            'to rename it, write %s:NAME=COST',
+            *(path, kind, kind),
+        )

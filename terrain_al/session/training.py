@@ -18,6 +18,7 @@ _INSISTED = (Source.POINTED, Source.PAINTED)
 class Training:
     """Labels in the order of their ids, their model, and how far each disagrees with the rest."""
 
+    ids: np.ndarray
     examples: Examples
     values: np.ndarray
     model: Model
@@ -38,9 +39,9 @@ class Training:
         rows = np.flatnonzero(values != UNKNOWN)
         decided = Labels(examples, np.where(values == GROUND, 1, -1), insisted).of(rows)
         model, margins = fit(decided)
-        ids = np.array(list(answers), int)[rows].tolist()
-        doubts = dict(zip(ids, ((1 - np.tanh(margins)) / 2).tolist(), strict=False))
-        return cls(examples, values, model, doubts, decided, fit)
+        ids = np.array(list(answers), int)
+        doubts = dict(zip(ids[rows].tolist(), ((1 - np.tanh(margins)) / 2).tolist(), strict=False))
+        return cls(ids, examples, values, model, doubts, decided, fit)
 
     def model_before(self, count: int) -> Model:
         """Return the model without the last `count` labels that were trained on."""

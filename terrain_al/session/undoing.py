@@ -9,6 +9,7 @@ from terrain_al.store.records import Changes, Source
 from terrain_al.store.store import Store
 
 OVERRIDDEN = 'no label changed, as someone else has changed that one since'
+_ASKED = Source.QUESTION, Source.CHECK
 
 
 @dataclasses.dataclass(frozen=True)
@@ -32,7 +33,7 @@ def reverse(store: Store, agenda: Agenda, author: str, *, redo: bool, recall: bo
     }
     unanswered = [id_ for id_ in changes if store.is_open(id_)]
     if recall:
-        agenda.recall(id_ for id_ in unanswered if before[id_].source is Source.QUESTION)
+        agenda.recall(id_ for id_ in unanswered if before[id_].source in _ASKED)
     agenda.reopen(unanswered)
     agenda.close(id_ for id_ in changes if not store.is_open(id_))
     return Reversal(list(changes), _words(changes, redo))
@@ -45,5 +46,5 @@ def _words(changes: Changes, redo: bool) -> str:
     what = f'{len(changes)} labels' if more else f'label {id_}'
     if answer is None:
         return f'set {what} aside again' if redo else f'restored {what}'
-    what = what if more else f'{NAMES[answer.value]} for {id_}'
+    what = what if more else f'{answer.kind or NAMES[answer.value]} for {id_}'
     return f'{"brought" if redo else "took"} back {what}'

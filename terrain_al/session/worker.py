@@ -14,6 +14,7 @@ import numpy as np
 from terrain_al.errors import InputError, StoreError, TerrainError
 from terrain_al.frame import Frame
 from terrain_al.model.base import Model
+from terrain_al.session.keeper import Rigs
 from terrain_al.session.records import Edits, Query, Status
 from terrain_al.session.session import Session
 
@@ -22,6 +23,7 @@ OBSERVE_PERIOD = 0.5  # Seconds. Frames closer in time than this add little to t
 RECHECK_PERIOD = 5.0  # Seconds between looks at a disk that refused a write.
 
 Result = TypeVar('Result')
+_Offer = tuple[Frame | np.ndarray, Any]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Snapshot:
     error: str = ''
     version: int = dataclasses.field(default=0, compare=False)
     edits: Edits = dataclasses.field(default_factory=Edits)
+    rigs: Rigs = dataclasses.field(default_factory=dict)
 
 
 class Worker:
@@ -47,14 +50,14 @@ class Worker:
         self._calls: collections.deque[tuple[Callable[[Session], Any], Future]] = (
             collections.deque()
         )
-        self._frame: tuple[Frame | np.ndarray, Any] | None = None
-        self._next_frame = 0.0
+        self._frames: dict[str, _Offer] = {}  # By camera, so that a fast one starves no other.
+        self._next_frame: dict[str, float] = {}
         self._recheck_at: float | None = None
         self._stopping = False
         self._fault = ''
         self._wake = threading.Condition()
         self._thread = threading.Thread(target=self._run, name='learner', daemon=True)
-        self._learn(None, ask=False)
+        self._learn([], ask=False)
 
     def start(self) -> None:
         """Start the thread."""
@@ -75,10 +78,11 @@ class Worker:
 
     def offer(self, frame: Frame | np.ndarray, tag: Any = None) -> None:
         """Offer a frame to the pool without waiting. Its pixels must not change afterwards."""
-        if (now := time.monotonic()) >= self._next_frame:
-            self._next_frame = now + OBSERVE_PERIOD
+        camera = frame.origin.camera if isinstance(frame, Frame) else ''
+        if (now := time.monotonic()) >= self._next_frame.get(camera, 0):
+            self._next_frame[camera] = now + OBSERVE_PERIOD
             with self._wake:
-                self._frame = (frame, tag)
+                self._frames[camera] = frame, tag
                 self._wake.notify()
 
     def submit(self, call: Callable[[Session], Result]) -> 'Future[Result]':
@@ -100,14 +104,14 @@ class Worker:
         while True:
             with self._wake:
                 patience = RECHECK_PERIOD if self._session.write_error else None
-                self._wake.wait_for(lambda: self._calls or self._frame or self._stopping, patience)
-                frame, self._frame = self._frame, None
+                self._wake.wait_for(lambda: self._calls or self._frames or self._stopping, patience)
+                frames, self._frames = list(self._frames.values()), {}
                 waiting, stopping = len(self._calls), self._stopping
             for _ in range(waiting):
                 self._call(*self._calls.popleft())
             if stopping:
                 return
-            self._learn(frame)
+            self._learn(frames)
 
     def _call(self, call: Callable[[Session], Any], future: Future) -> None:
         if not future.set_running_or_notify_cancel():
@@ -121,11 +125,11 @@ class Worker:
             self._publish()
             future.set_result(result)
 
-    def _learn(self, frame: tuple[Frame | np.ndarray, Any] | None, *, ask: bool = True) -> None:
+    def _learn(self, frames: list[_Offer], *, ask: bool = True) -> None:
         try:
             self._publish(model=self._session.model)
             try:
-                if frame is not None:
+                for frame in frames:
                     self._session.observe(*frame)
                 self._session.queries(ask=ask)
             except StoreError:
@@ -153,7 +157,7 @@ class Worker:
         try:
             changes.setdefault('status', dataclasses.replace(old.status, **session.counts()))
             changes['queries'] = tuple(session.queries(ask=False))
-            changes['edits'] = session.edits()
+            changes['edits'], changes['rigs'] = session.edits(), session.rigs
         except Exception as error:
             self._report(error)
         problem = session.write_error or self._fault

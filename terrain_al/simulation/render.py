@@ -29,19 +29,23 @@ class Exposure(NamedTuple):
     bgr: np.ndarray
     mask: np.ndarray
     depth: np.ndarray
+    kinds: np.ndarray | None = None  # In the garden, the id of the ground's kind.
 
 
 class Renderer:
     """Pictures of some solids on the world's ground, through one lens."""
 
-    def __init__(self, solids: Sequence[Solid], lens: Lens, terrain: Terrain = LEVEL) -> None:
+    def __init__(
+        self, solids: Sequence[Solid], lens: Lens, terrain: Terrain = LEVEL, *, garden: bool = False
+    ) -> None:
         self._terrain, self._pixel = terrain, 1 / lens.fx
         self._solids = self._stood(solids)
         rays = lens.rays()
         self._dark = np.flatnonzero(np.isnan(rays[..., 0]))
         self._rays = np.nan_to_num(rays, nan=0.577)
         self._table = _as_table(self._solids)
-        self._map = _shaded_map(solids)
+        ground, self._kinds = textures.ground_map(garden=garden)
+        self._map = _shaded(ground, solids)
         grain = np.random.default_rng(0).normal(0, _NOISE, (lens.height + 64, lens.width + 64, 3))
         self._grain = np.rint(grain).astype(np.int8)
 
@@ -89,10 +93,16 @@ class Renderer:
         top, left = np.random.default_rng(seed).integers(64, size=2)
         grain = self._grain[top : top + dz.shape[0], left : left + dz.shape[1]]
         soft = cv2.GaussianBlur(cv2.cvtColor(picture, cv2.COLOR_BGRA2BGR), (3, 3), 0.55)
+        mask, kinds = cv2.extractChannel(picture, 3), None
+        if self._kinds is not None:
+            x, y = (
+                (dx * depth + eye[0]) * MAP_SCALE,
+                (dy * depth + eye[1] + BREADTH / 2) * MAP_SCALE,
+            )
+            kinds = cv2.remap(self._kinds, x, y, cv2.INTER_NEAREST, borderMode=cv2.BORDER_WRAP)
+            kinds *= mask == GROUND
         depth = np.where(depth < _SIGHT, depth * self._rays[..., 2], np.float32(np.inf))
-        return Exposure(
-            cv2.add(soft, grain, dtype=cv2.CV_8U), cv2.extractChannel(picture, 3), depth
-        )
+        return Exposure(cv2.add(soft, grain, dtype=cv2.CV_8U), mask, depth, kinds)
 
     def _stood(self, solids: Sequence[Solid]) -> list[Solid]:
         return [each._replace(z=each.z + self._terrain.height(each.x)) for each in solids]
@@ -195,9 +205,8 @@ def _backdrop(dx: np.ndarray, dy: np.ndarray, dz: np.ndarray) -> np.ndarray:
     return _packed(picture).take(index)[..., None].view(np.uint8)
 
 
-def _shaded_map(solids: Sequence[Solid]) -> np.ndarray:
+def _shaded(ground: np.ndarray, solids: Sequence[Solid]) -> np.ndarray:
     """Return the ground's map with the shadow of each solid."""
-    ground = textures.ground_map()
     light = np.full(ground.shape[:2], 255, np.uint8)
     for solid in solids:
         for rise in np.linspace(-1, 1, 9 if solid.shape == 'ball' else 60):

@@ -68,6 +68,11 @@ def path_y(x: Any) -> Any:
     return 1.3 * np.sin(x * (4 * np.pi / LENGTH)) + 0.4 * np.sin(x * (10 * np.pi / LENGTH))
 
 
+def garden_y(x: Any) -> Any:
+    """Return the y of the middle of the garden's path."""
+    return 1.3 * np.sin(x * (10 * np.pi / LENGTH))
+
+
 def on_path(x: float) -> Pose:
     """Return the pose of a robot that follows the path."""
     return Pose(x, float(path_y(x)), math.atan2(path_y(x + 1.5) - path_y(x), 1.5))

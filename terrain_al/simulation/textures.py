@@ -1,18 +1,21 @@
 """The rendered world's surfaces, all made from seeded noise. Pictures are BGRA, for fast lookup."""
 
 import functools
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from terrain_al.classes import OBSTACLE, SKY
-from terrain_al.simulation.scene import BREADTH, LENGTH, path_y
+from terrain_al.kinds import FIRST_KIND
+from terrain_al.simulation.scene import BREADTH, LENGTH, garden_y, path_y
 
 MAP_SCALE = 20.0  # Pixels per metre of the ground's map.
 TILE, TILE_SCALE, BLURS = 256, 170.0, 5  # A tile's side, its pixels per metre, its blur levels.
 PANORAMA_SCALE = 2048 / (2 * np.pi)  # Pixels per radian.
 HORIZON = 340  # The panorama's row at zero elevation.
+GARDEN_KINDS = 'path=0, lawn=40, mud=80'
 HAZE = (226, 212, 196)
 
 # Dark and light colour, grain across and upwards (tile pixels), and pixels between dark joints.
@@ -78,18 +81,31 @@ def tiles() -> np.ndarray:
     return np.array(levels).view(np.uint32).ravel()
 
 
+class Ground(NamedTuple):
+    """The ground from above, with y = 0 in its middle row."""
+
+    picture: np.ndarray  # Alpha is 255 where it has the grain of gravel.
+    kinds: np.ndarray | None = None  # Their ids, in the order of GARDEN_KINDS.
+
+
 @functools.cache
-def ground_map() -> np.ndarray:
-    """Return the ground from above, y = 0 in its middle row. Alpha is 255 on the path."""
+def ground_map(*, garden: bool = False) -> Ground:
+    """Return the park's ground, or the garden's, whose path winds more and which has mud."""
     rng, shape = np.random.default_rng(1), (int(BREADTH * MAP_SCALE), int(LENGTH * MAP_SCALE))
     x, y = (np.arange(n, dtype=np.float32) / MAP_SCALE for n in shape[::-1])
-    off = np.abs(y[:, None] - BREADTH / 2 - path_y(x))
+    off = np.abs(y[:, None] - BREADTH / 2 - (garden_y if garden else path_y)(x))
     fine, broad = _rough(rng, shape, 1.5, 1.5), _rough(rng, shape, 14, 14)
     grass = _mix((58, 132, 84), (84, 166, 140), 0.45 + 0.17 * broad + 0.1 * fine)
     ruts = np.exp(-(((off - 0.33) / 0.16) ** 2))
     gravel = _mix((116, 150, 172), (152, 184, 204), 0.3 + 0.4 * ruts + 0.1 * (broad - fine))
     path = np.clip((0.72 - off + 0.04 * (fine + broad)) / 0.14 + 0.5, 0, 1)
-    return _bgra(_mix(grass, gravel, path), path * 255)
+    if not garden:
+        return Ground(_bgra(_mix(grass, gravel, path), path * 255))
+    mud = np.clip((_noise(rng, shape, 16, 16) + 0.05 * fine - 0.75) / 0.15 + 0.5, 0, 1)
+    earth = _mix((44, 66, 88), (70, 98, 122), 0.5 + 0.15 * (fine + broad))
+    picture = _mix(_mix(grass, earth, mud), gravel, path)
+    kinds = FIRST_KIND + np.where(path > 0.5, 0, np.where(mud > 0.5, 2, 1))
+    return Ground(_bgra(picture, np.maximum(path, mud) * 255), kinds.astype(np.uint8))
 
 
 @functools.cache

@@ -12,7 +12,7 @@ from typing import Any
 
 from terrain_al.errors import InputError, StoreError
 from terrain_al.store import schema
-from terrain_al.store.lock import Lock, file_state
+from terrain_al.store.lock import Held, Lock, file_state
 from terrain_al.store.records import Contents
 from terrain_al.store.shots import key_of
 
@@ -62,6 +62,8 @@ class Database:
                         yield sql
                 finally:
                     self._left_as = self._lock.state() if self._lock else ()
+        except Held:
+            raise  # This is one of several readers of a frozen file, and nothing is amiss.
         except StoreError as error:
             self.write_error = str(error)
             raise
@@ -95,20 +97,22 @@ class Database:
             ) from error
 
     def _open(self) -> None:
-        path = self.path
+        path, held = self.path, None
         if path and self._read_only and not path.is_file():
             raise StoreError(f'there is no session file {path}: teach one first')
         if path and not self._read_only:
             try:
                 self._hold(path)
-            except StoreError:
-                raise
+            except Held as error:
+                held = error
             except OSError:
                 pass  # On a read-only disk it can still give masks.
         if path and (self._read_only or (os.path.exists(path) and path.stat().st_size)):
             with self._explained('cannot open'):
                 self._opened_as = file_state(path)
                 self._load()
+        if held and not self.contents.meta.get('frozen'):  # Any number may read a frozen file.
+            raise held
         if not self._made:
             with contextlib.suppress(StoreError), self.transaction():
                 pass

@@ -33,6 +33,19 @@ class History:
         waiting = self.steps.keys() & {n for ids in self.redo.values() for n in ids}
         return {id_ for n in waiting for id_ in self.steps[n].changes}
 
+    def kinds(self) -> set[str]:
+        """Return the kinds of ground that any step names."""
+        answers = (answer for step in self.steps.values() for answer in step.changes.values())
+        return {answer.kind for answer in answers if answer and answer.kind}
+
+    def rename_kind(self, old: str, new: str) -> None:
+        """Rename a kind in every step."""
+        for step in self.steps.values():
+            for id_, answer in step.changes.items():
+                if answer and answer.kind == old:
+                    step.changes[id_] = answer._replace(kind=new)
+        self._replay()
+
     def put(self, id_: int, step: Step, redo: dict[str, list[int]]) -> None:
         """Add a step, or replace one that was undone or redone."""
         known = id_ in self.steps

@@ -21,6 +21,10 @@ def file_state(path: Path) -> tuple[int, ...]:
     return now.st_ino, now.st_size, now.st_mtime_ns
 
 
+class Held(StoreError):
+    """Another writer has the file."""
+
+
 class Lock:
     """Keeps other writers off a file, making it if need be, until closed or this process dies."""
 
@@ -32,7 +36,7 @@ class Lock:
             fcntl.fcntl(self._file, fcntl.F_OFD_SETLK, _FIRST_BYTE)
         except BlockingIOError:
             self.close()
-            raise StoreError(
+            raise Held(
                 f'{path} is held by another node or command: stop that one, or name another file'
             ) from None
 

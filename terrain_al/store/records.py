@@ -27,6 +27,8 @@ class Answer(NamedTuple):
 
     value: int
     source: Source
+    kind: str = ''  # Of ground.
+    predicted: int | None = None  # In a check, the model's own answer before it learnt this one.
 
 
 class Window(NamedTuple):
@@ -35,6 +37,7 @@ class Window(NamedTuple):
     picture: str
     box: Box
     colour: bool  # Whether its picture is in colour.
+    camera: str = ''
 
 
 Changes = dict[int, Answer | None]  # By window id. None sets a label aside.

@@ -33,11 +33,6 @@ _MIGRATIONS = (
     )
     """,
     """
-    CREATE TABLE kinds (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        name TEXT NOT NULL UNIQUE,
-        cost INTEGER CHECK (cost BETWEEN 0 AND 99)
-    );
     CREATE TABLE steps (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         author TEXT NOT NULL DEFAULT '',
@@ -52,7 +47,7 @@ _MIGRATIONS = (
         window INTEGER NOT NULL REFERENCES windows ON DELETE CASCADE,
         answer INTEGER CHECK (answer BETWEEN 0 AND 2),
         source TEXT CHECK ((source IS NULL) = (answer IS NULL)),
-        kind INTEGER REFERENCES kinds,
+        kind TEXT NOT NULL DEFAULT '',
         predicted INTEGER,
         PRIMARY KEY (step, window)
     );
@@ -104,14 +99,14 @@ def _read(sql: sqlite3.Connection) -> Contents:
     contents = Contents(
         {name: json.loads(text) for name, text in sql.execute('SELECT * FROM meta')}
     )
-    windows = 'SELECT id, picture, x, y, width, height, colour FROM windows'
-    for id_, picture, *box, colour in sql.execute(windows):
-        contents.windows[id_] = Window(picture, Box(*map(int, box)), bool(colour))
-    for step, author, undone, id_, value, source in sql.execute(
-        'SELECT step, author, undone, window, answer, source '
+    windows = 'SELECT id, picture, x, y, width, height, colour, camera FROM windows'
+    for id_, picture, *box, colour, camera in sql.execute(windows):
+        contents.windows[id_] = Window(picture, Box(*map(int, box)), bool(colour), camera)
+    for step, author, undone, id_, value, source, *more in sql.execute(
+        'SELECT step, author, undone, window, answer, source, kind, predicted '
         'FROM answers JOIN steps ON steps.id = step ORDER BY step, window'
     ):
-        answer = None if value is None else Answer(value, Source(source))
+        answer = None if value is None else Answer(value, Source(source), *more)
         if answer and answer.source in OWN_SOURCES:
             contents.own[id_] = answer
         else:

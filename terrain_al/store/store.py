@@ -19,6 +19,7 @@ from terrain_al.store.records import OWN_SOURCES, Answer, Changes, Step, Window
 from terrain_al.store.shots import Shot, decode
 
 _KEPT_UNANSWERED = 200  # So that a reply which crosses a restart still finds its question.
+_SET_ASIDE = None, None, '', None
 
 
 class Store:
@@ -36,6 +37,7 @@ class Store:
         self.history = History(contents.steps, self.meta.get('redo', {}))
         self.own, self._own_revision = contents.own, 0
         self.unsaved_meta: dict[str, Any] = {}  # Goes to the disk with the next change.
+        self._unsaved_renames: list[tuple[str, str]] = []
 
     @property
     def answers(self) -> dict[int, Answer]:
@@ -133,9 +135,15 @@ class Store:
 
     def set_meta(self, **values: Any) -> None:
         """Keep values that JSON can hold, and those in `unsaved_meta`."""
-        if any(self.meta.get(name) != v for name, v in (self.unsaved_meta | values).items()):
+        changed = any(self.meta.get(name) != v for name, v in (self.unsaved_meta | values).items())
+        if changed or self._unsaved_renames:
             with self._transaction(**values):
                 pass
+
+    def rename_kind(self, old: str, new: str) -> None:
+        """Rename a kind in the whole history. The file follows with the next change."""
+        self.history.rename_kind(old, new)
+        self._unsaved_renames.append((new, old))
 
     def picture(self, key: str) -> np.ndarray:
         """Return the BGR pixels of a window's picture."""
@@ -178,15 +186,16 @@ class Store:
         with self.database.transaction() as sql:
             rows = [(name, json.dumps(value)) for name, value in meta.items()]
             sql.executemany('REPLACE INTO meta VALUES (?, ?)', rows)
+            sql.executemany('UPDATE answers SET kind = ? WHERE kind = ?', self._unsaved_renames)
             yield sql
         self.meta |= meta
-        self.unsaved_meta = {}
+        self.unsaved_meta, self._unsaved_renames = {}, []
 
 
 def _insert_window(
     sql: sqlite3.Connection, shot: Shot, box: Box, *, asked: bool
 ) -> tuple[int, Window]:
-    window = Window(shot.key, box, not is_grey(decode(shot.image)))
+    window = Window(shot.key, box, not is_grey(decode(shot.image)), shot.origin.camera)
     sql.execute('INSERT OR IGNORE INTO pictures VALUES (?, ?)', (shot.key, shot.image))
     row = (shot.key, *box, window.colour, asked, shot.origin.camera, shot.origin.stamp_ns)
     cursor = sql.execute('INSERT INTO windows VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)', row)
@@ -210,8 +219,8 @@ def _insert_step(sql: sqlite3.Connection, step: Step) -> int:
         'INSERT INTO steps (author, time) VALUES (?, ?)', (step.author, time.time())
     )
     rows = [
-        (cursor.lastrowid, id_, answer and answer.value, answer and answer.source.value)
-        for id_, answer in step.changes.items()
+        (cursor.lastrowid, id_, *((a.value, a.source.value, *a[2:]) if a else _SET_ASIDE))
+        for id_, a in step.changes.items()
     ]
-    sql.executemany('INSERT INTO answers (step, window, answer, source) VALUES (?, ?, ?, ?)', rows)
+    sql.executemany('INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?)', rows)
     return cursor.lastrowid or 0

@@ -2,12 +2,13 @@ import cv2
 import numpy as np
 from support.scene import scene
 
+from terrain_al.images.masks import as_answers
 from terrain_al.images.painting import painted_windows
 
 
 def test_each_window_holds_its_own_class_and_none_of_the_other():
     truth = scene()[0][1]
-    windows = painted_windows(truth, 8)
+    windows = painted_windows(as_answers(truth), 8)
     assert set(windows.values()) == {1, 2}
     for box, answer in windows.items():
         assert set(np.minimum(box.of(truth), 2).ravel()) - {0} == {answer}

@@ -6,7 +6,7 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Header
 
 from terrain_al.geometry.beams import ANGLE_MIN, ANGLE_STEP, BEARINGS
-from terrain_al.geometry.local_map import LocalMap, Scan
+from terrain_al.geometry.local_map import Scan
 
 
 def to_laser_scan(ranges: np.ndarray, scan: Scan, header: Header) -> LaserScan:
@@ -23,13 +23,14 @@ def to_laser_scan(ranges: np.ndarray, scan: Scan, header: Header) -> LaserScan:
     return message
 
 
-def to_occupancy(local: LocalMap, scan: Scan, header: Header, ground_z: float) -> OccupancyGrid:
-    """Return the grid of a map's latest scan as a message."""
-    cells, grid = local.draw(scan), local.grid
+def to_occupancy(
+    cells: np.ndarray, corner: complex, resolution: float, header: Header, ground_z: float
+) -> OccupancyGrid:
+    """Return int8 cells, whose corner is at x + iy in the header's frame, as a message."""
     message = OccupancyGrid(header=header)
-    info, corner = message.info, message.info.origin.position
-    info.map_load_time, info.resolution = header.stamp, grid.resolution
+    info, origin = message.info, message.info.origin.position
+    info.map_load_time, info.resolution = header.stamp, resolution
     info.height, info.width = cells.shape
-    corner.x, corner.y, corner.z = -grid.half, -grid.half, ground_z
+    origin.x, origin.y, origin.z = corner.real, corner.imag, ground_z
     message.data.frombytes(cells.tobytes())
     return message

@@ -69,6 +69,12 @@ class Motion:
         self.problems: dict[str, str] = {}
         self.used: dict[str, bool] = {'odom': False, 'imu': False}
 
+    @property
+    def frame(self) -> str:
+        """The odometry's frame, or '' while it is not used."""
+        messages = self._odom.messages
+        return messages[-1][1].header.frame_id if messages and self.used['odom'] else ''
+
     def pose(self, seconds: float) -> Pose | None:
         """Return the robot's pose at a time, if odometry tells it."""
 

@@ -26,24 +26,27 @@ class Mounts:
         self._node, self.settings = node, settings
         self._links: Links | None = None
         self.has_tf = bool(find_spec('tf2_ros'))
+
+    def expect(self, settings: NavigationSettings) -> None:
+        """Start listening now if a camera with these settings will need TF."""
         if self.has_tf and not settings.camera_height:
             self._tf()
 
-    def camera(self, header: Header) -> Mount:
-        """Return the mount at an image's stamp without waiting, or raise an InputError."""
-        settings = self.settings
+    def camera(self, header: Header, settings: NavigationSettings, name: str) -> Mount:
+        """Return a camera's mount at an image's stamp without waiting, or raise an InputError."""
+        name = name or 'camera'
         if settings.camera_height:
             return settings.mount
         if settings.mount != Mount(0.0):
-            raise InputError('no mount: it lacks camera.height, so set that, or give depth')
+            raise InputError(f'no mount: it lacks {name}.height, so set that, or give depth')
         if not self.has_tf:
-            raise InputError('no mount: set camera.height and camera.pitch, or install tf2_ros')
+            raise InputError(f'no mount: set {name}.height and {name}.pitch, or install tf2_ros')
         try:
             transform, _ = self._tf().find(header)
         except InputError as error:
             raise InputError(
                 f'no mount: publish TF from {settings.base_frame} to {header.frame_id!r}, '
-                f'or set camera.height and camera.pitch ({error})'
+                f'or set {name}.height and {name}.pitch ({error})'
             ) from error
         mount = Mount.from_transform(transform, settings.ground_z)
         if not mount.height >= _LOWEST:
