@@ -33,7 +33,7 @@ def measure(session: Session, log: WorldLog) -> tuple[str, ...]:
                 scan = surveyor.scan(mask, log.mount, step * PERIOD, *motion)
                 for ranges in [scan.ranges] if scan.free is None else [scan.ranges, scan.free]:
                     to_laser_scan(ranges, scan, header)
-                to_occupancy(surveyor.map, scan, header, 0.0)
+                to_occupancy(surveyor.map.draw(scan), 0j, 0.05, header, 0.0)
 
         return cpu_ms(work) / len(masks)
 

@@ -14,6 +14,9 @@
     # Configure and activate without a lifecycle manager.
     # autostart: true
 
+    # The names of several cameras, as in [front, rear]; each has its own topics.
+    # cameras: ''
+
     # Read the image topic, or its /compressed topic (raw, compressed).
     # image_transport: 'raw'
 
@@ -45,6 +48,9 @@
     # The robot's own body in the frame, as [[x, y], ...] in fractions of its width and height, or a
     # list of such polygons.
     # body: ''
+
+    # Kinds of ground with their costs from 0 to 99, as in [path=0, lawn=40].
+    # kinds: ''
 
     # Seeds the sampling of windows (0 to 2147483647).
     # seed: 0

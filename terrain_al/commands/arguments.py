@@ -60,6 +60,7 @@ def make_parser() -> argparse.ArgumentParser:
 def _demo(parser: argparse.ArgumentParser) -> None:
     """Run the node, a replay and a scripted operator; end with a score and a picture."""
     _add_log(parser, 'log', '?', 'Without it, the rendered world.')
+    _add_setting(parser, '--classes', _CLASSES)
     parser.add_argument(
         '--out',
         metavar='DIR',
@@ -156,6 +157,7 @@ def _nav2(parser: argparse.ArgumentParser) -> None:
 def _evaluate(parser: argparse.ArgumentParser) -> None:
     """Run the field protocol on labelled logs: a table, JSON and learning curves."""
     _add_log(parser, 'logs', '+')
+    _add_setting(parser, '--classes', _CLASSES)
     _add_out(parser, 'for the JSON and the curves', required=False)
     parser.add_argument(
         '--things',
@@ -170,6 +172,7 @@ def _evaluate(parser: argparse.ArgumentParser) -> None:
 def _reproduce(parser: argparse.ArgumentParser) -> None:
     """Run the two papers' experiments, and draw their figures."""
     _add_log(parser, 'logs', '*', 'Without one, the rendered world.')
+    _add_setting(parser, '--classes', _CLASSES)
     _add_out(parser, 'for the figures and the table')
     _add_seeds(parser)
     _add_jobs(parser, 'Runs at once.', os.cpu_count() or 1)

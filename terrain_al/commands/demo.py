@@ -13,5 +13,6 @@ def run(args: Namespace) -> int:
         labels=args.labels,
         console=args.console,
         topic=args.topic,
+        classes=args.classes,
         self_teach=args.self_teach,
     )

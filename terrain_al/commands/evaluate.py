@@ -14,7 +14,13 @@ def run(args: Namespace) -> None:
     config = (given_config(args) or Config()).over(Config())
     with new_folder(args.out) if args.out else nullcontext() as folder:
         evaluate(
-            args.logs, config, seeds=args.seeds, out=folder, topic=args.topic, things=args.things
+            args.logs,
+            config,
+            seeds=args.seeds,
+            out=folder,
+            topic=args.topic,
+            things=args.things,
+            classes=args.classes,
         )
     if args.out:
         print(f'Wrote the JSON and the curves to {args.out}.')

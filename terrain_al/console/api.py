@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-import json
+import dataclasses
 import secrets
 import time
 from collections.abc import Callable
@@ -11,12 +11,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from aiohttp import web
 
-from terrain_al.classes import ANSWERS, DECIDED, NAMES
 from terrain_al.console.commands import Outcome, parse_command
 from terrain_al.console.gallery import Gallery, page_of
 from terrain_al.console.live import Live, LiveFrame
+from terrain_al.console.map import PERIOD_S, SIDE, MapView
+from terrain_al.console.player import VERBS, Player
 from terrain_al.console.replies import Turns, jpeg, number_in
+from terrain_al.console.state import classes_module, describe
 from terrain_al.errors import InputError
+from terrain_al.frame import Frame, Origin
 from terrain_al.images.drawing import brightened, crop, display_gain
 from terrain_al.images.windows import Picture
 
@@ -37,14 +40,21 @@ T = TypeVar('T')
 class Api:
     """The handlers, which all run in the server's event loop."""
 
-    def __init__(self, worker: 'Worker', live: Live, loop: asyncio.AbstractEventLoop) -> None:
-        self._worker = worker
-        self._live = live
+    def __init__(
+        self,
+        worker: 'Worker',
+        live: Live,
+        map_: MapView,
+        player: Player | None,
+        loop: asyncio.AbstractEventLoop,
+    ) -> None:
+        self._worker, self._live, self._map, self._player = worker, live, map_, player
+        self._kinds = worker.snapshot.model.kinds
         # After a restart the file may be another, and an id or frame number another window.
         self._run = secrets.token_hex(4)
         self._static = {
             file.name: file.read_bytes() for file in (files(__package__) / 'static').iterdir()
-        } | {'classes.js': _classes_module()}
+        } | {'classes.js': classes_module(self._kinds)}
         self._snapshot = worker.snapshot
         self._revision = 0
         self._changed = asyncio.Event()
@@ -66,6 +76,8 @@ class Api:
             web.get('/{token}/state', self._state),
             web.get('/{token}/live', self._live_view),
             web.get('/{token}/held', self._held_view),
+            web.get('/{token}/map', self._map_view),
+            web.post('/{token}/player', self._play),
             web.get('/{token}/labels', self._labels),
             web.get(r'/{token}/picture/{run}/{id:\d{1,9}}', self._picture),
             web.get(r'/{token}/thumbnail/{run}/{id:\d{1,9}}', self._thumbnail),
@@ -97,22 +109,14 @@ class Api:
         self._snapshot = now
         if now.model is not before.model or now.status.labels != before.status.labels:
             self._revision += 1
+        player = self._player if self._player and self._player.present else None
         state = {
             'run': self._run,
             'revision': self._revision,  # Changes when the gallery may have.
-            'questions': [query.id for query in now.queries],
-            'next_number': now.edits.next_number,
-            'can_undo': author in now.edits.can_undo,
-            'can_redo': author in now.edits.can_redo,
-            'counts': now.status.labels,
-            'own': now.status.own,
-            'ready': now.status.ready,
-            'enough': now.status.enough,
-            'new_terrain': now.status.new_terrain,
-            'frozen': now.status.frozen,
-            'outdated': now.status.outdated,
-            'error': now.error,
-            **self._live.camera(),
+            **describe(now, author),
+            **self._live.cameras(),
+            'map': self._map.state(),
+            'log': player and ('paused' if player.paused else 'playing'),
         }
         # A poll and a command's reply may overtake each other: the version tells which is newer.
         return state | {'tag': f'{hash(repr(state)):x}', 'version': now.version}
@@ -134,15 +138,17 @@ class Api:
         self._check_run(request.query.get('run'))
         on_screen, asked = number_in(request, 'after'), time.monotonic()
         again = number_in(request, 'again')  # Even that one will do.
+        if (camera := request.query.get('camera', '')) not in self._live.newest:
+            raise InputError('there is no such camera: reload the page')
         # Looking now and then bounds the rate, and spares the mask's thread from waking us.
         for _ in range(round(HEARTBEAT_S / LIVE_PERIOD_S)):
             await asyncio.sleep(LIVE_PERIOD_S)
-            if self._live.newest and (again or self._live.newest.number != on_screen):
+            if (frame := self._live.newest[camera]) and (again or frame.number != on_screen):
                 break
         else:
             return web.Response(status=204)
         async with self._drawing.take():
-            frame = self._live.newest
+            frame = self._live.newest[camera] or frame
             response = await _view_of(frame, request)
         self._live.keep(request.query.get('viewer', ''), on_screen, frame)
         # Counted from the request, so that the page can date it however long the reply takes.
@@ -155,13 +161,32 @@ class Api:
         number, label = number_in(request, 'frame'), number_in(request, 'label')
         async with self._drawing.take():
             if number:
-                bgr = self._live.frame(number)
+                held = self._live.frame(number)
             else:
-                bgr = (await self._in_worker(lambda session: session.picture(label))).bgr
+                picture = await self._in_worker(lambda session: session.picture(label))
+                held = Frame(picture.bgr, origin=Origin(picture.camera))
             model = await self._in_worker(lambda session: session.model)
-            result = await asyncio.to_thread(model.segment, bgr)
-            frame = self._live.hold(request.query.get('viewer', ''), number, bgr, result)
+            newest = self._live.newest.get(held.origin.camera)
+            held = dataclasses.replace(held, body=newest.frame.body if newest else held.body)
+            result = await asyncio.to_thread(model.segment, held)
+            frame = self._live.hold(request.query.get('viewer', ''), number, held, result)
             return await _view_of(frame, request)
+
+    async def _map_view(self, request: web.Request) -> web.Response:
+        self._map.newest()  # Which asks for a new one.
+        await asyncio.sleep(PERIOD_S)
+        if not (plan := self._map.newest()):
+            return web.Response(status=204)
+        async with self._drawing.take():
+            return await jpeg(lambda: plan.draw(SIDE), quality=80)
+
+    async def _play(self, request: web.Request) -> web.Response:
+        verb = (await self._body_of(request)).get('do')
+        if not (self._player and verb in VERBS):
+            raise web.HTTPBadRequest(text='that cannot be done to these frames: reload the page')
+        self._player.obey(verb)
+        self._wake()
+        return web.Response(status=204)
 
     async def _labels(self, request: web.Request) -> web.Response:
         async with self._gallery.take():
@@ -177,6 +202,7 @@ class Api:
             picture = await self._stored_picture(request)
             response = await jpeg(lambda: brightened(picture).bgr, quality=88)
         response.headers['X-Window'] = f'{picture.x} {picture.y} {picture.width} {picture.height}'
+        response.headers['X-Camera'] = picture.camera
         response.headers['X-Gain'] = f'{display_gain(picture):.1f}'
         return response
 
@@ -194,21 +220,28 @@ class Api:
 
     async def _command(self, request: web.Request) -> web.Response:
         """Carry out a command once, however often a bad link makes the page repeat its `key`."""
+        body = await self._body_of(request)
+        key = str(body['key'])
+        if key not in self._commands:
+            self._commands[key] = self._in_worker(
+                parse_command(body, self._live, self._kinds.words)
+            )
+            if len(self._commands) > REMEMBERED_COMMANDS:
+                del self._commands[next(iter(self._commands))]
+        outcome = await asyncio.shield(self._commands[key])
+        return web.json_response(outcome | {'state': self._describe(str(body.get('author', '')))})
+
+    async def _body_of(self, request: web.Request) -> dict[str, Any]:
         # Browsers let no other origin send this type unless we agree first, which we never do.
         if request.content_type != 'application/json':
             raise web.HTTPUnsupportedMediaType(text='a command must be sent as application/json')
         try:
             body = await request.json()
-            key, run = str(body['key']), body['run']
+            _, run = body['key'], body['run']
         except (ValueError, LookupError, TypeError, RecursionError, ConnectionError):
             raise web.HTTPBadRequest(text='a command is a JSON object with key and run') from None
         self._check_run(run)
-        if key not in self._commands:
-            self._commands[key] = self._in_worker(parse_command(body, self._live))
-            if len(self._commands) > REMEMBERED_COMMANDS:
-                del self._commands[next(iter(self._commands))]
-        outcome = await asyncio.shield(self._commands[key])
-        return web.json_response(outcome | {'state': self._describe(str(body.get('author', '')))})
+        return body
 
     def _check_run(self, run: Any) -> None:
         if run != self._run:
@@ -216,13 +249,6 @@ class Api:
 
     def _in_worker(self, call: Callable[['Session'], T]) -> 'asyncio.Future[T]':
         return asyncio.wrap_future(self._worker.submit(call))
-
-
-def _classes_module() -> bytes:
-    """Return the table of classes as a module for the page."""
-    lists = {'ANSWERS': ANSWERS, 'DECIDED': [NAMES[value] for value in DECIDED]}
-    lines = (f'export const {name} = {json.dumps(words)};\n' for name, words in lists.items())
-    return ''.join(lines).encode()
 
 
 async def _view_of(frame: LiveFrame, request: web.Request) -> web.Response:

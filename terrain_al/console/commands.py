@@ -1,14 +1,15 @@
 """What the page can ask of the session. Each command says what the operator saw when giving it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from aiohttp import web
 
-from terrain_al.classes import NAMES
-from terrain_al.console.live import Live
+from terrain_al.console import setup
+from terrain_al.console.live import Live, own_optics
 from terrain_al.errors import InputError
+from terrain_al.frame import Frame
 
 if TYPE_CHECKING:
     from terrain_al.session.session import Session
@@ -21,23 +22,42 @@ Outcome = dict[str, Any]
 Command = Callable[['Session'], Outcome]  # Runs in the worker's thread.
 
 
-def parse_command(body: dict[str, Any], live: Live) -> Command:
-    """Return the command that a request's JSON body stands for."""
+def parse_command(body: dict[str, Any], live: Live, words: Sequence[str]) -> Command:
+    """Return the command that a request's JSON body stands for. `words` are the answers."""
     author = body.get('author', '')
     match body:
         case {'do': 'answer', 'id': id, 'was': was, 'answer': answer} if (
-            _is_id(id) and was in (None, *NAMES) and answer in NAMES
+            _is_id(id) and was in (None, *words) and answer in words
         ):
             return lambda session: _answer(session, id, was, answer, author)
-        case {'do': 'delete', 'id': id, 'was': was} if _is_id(id) and was in NAMES:
+        case {'do': 'delete', 'id': id, 'was': was} if _is_id(id) and was in words:
             return lambda session: _delete(session, id, was, author)
         case {'do': 'teach', 'frame': frame, 'points': [*points], 'answer': answer} if (
-            _is_id(frame) and points and all(map(_is_point, points)) and answer in NAMES
+            _is_id(frame) and points and all(map(_is_point, points)) and answer in words
         ):
-            bgr = live.frame(frame)
-            size = np.array(bgr.shape[1::-1])
+            held = live.frame(frame)
+            size = np.array(held.bgr.shape[1::-1])
             pixels = np.minimum(points * size, size - 1)
-            return lambda session: _teach(session, bgr, pixels, answer, author)
+            return lambda session: _teach(session, held, pixels, answer, author)
+        case {'do': 'body', 'frame': frame, 'points': [*points]} if (
+            _is_id(frame) and points and all(map(_is_point, points))
+        ):
+            held = live.frame(frame)
+            return lambda session: {
+                'text': setup.add_outline(session, held, np.array(points, float))
+            }
+        case {'do': 'mount', 'frame': frame, 'feet': [_, _] as feet} if _is_id(frame) and all(
+            map(_is_foot, feet)
+        ):
+            held = live.frame(frame)
+            optics = live.optics.get(held.origin.camera, own_optics)
+            return lambda session: {'text': setup.find_mount(session, held, optics, np.array(feet))}
+        case {'do': 'forget', 'camera': str(camera), 'what': 'body' | 'mount' as what} if (
+            camera in live.newest
+        ):
+            return lambda session: {'text': setup.forget(session, camera, what)}
+        case {'do': 'check'}:
+            return _check
         case {'do': 'undo' | 'redo' as verb}:
             return lambda session: _reverse(session, verb == 'redo', author)
         case {'do': 'drop own'}:
@@ -58,6 +78,18 @@ def _is_point(value: Any) -> bool:
     return pair and all(type(part) in (int, float) and 0 <= part <= 1 for part in value)
 
 
+def _is_foot(value: Any) -> bool:
+    """Tell whether it is a point and its distance in metres."""
+    if not (isinstance(value, list) and len(value) == 3 and _is_point(value[:2])):
+        return False
+    return type(value[2]) in (int, float) and 0 < value[2] <= 100
+
+
+def _check(session: 'Session') -> Outcome:
+    session.check()
+    return {'text': 'the next questions are drawn at random, to score the mask'}
+
+
 def _answer(session: 'Session', id: int, was: str | None, answer: str, author: str) -> Outcome:
     _expect(session, id, was, answer)
     session.answer(id, answer, author=author)
@@ -71,9 +103,9 @@ def _delete(session: 'Session', id: int, was: str, author: str) -> Outcome:
 
 
 def _teach(
-    session: 'Session', bgr: np.ndarray, pixels: np.ndarray, answer: str, author: str
+    session: 'Session', frame: Frame, pixels: np.ndarray, answer: str, author: str
 ) -> Outcome:
-    ids = session.teach_stroke(bgr, pixels, answer, author=author)
+    ids = session.teach_stroke(frame, pixels, answer, author=author)
     return _shown(session, ids, f'saved {_named(session, ids)} as {answer}')
 
 

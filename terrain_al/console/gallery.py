@@ -35,7 +35,9 @@ class Gallery:
 
 
 def _is_shown(label: 'Label', show: str) -> bool:
-    return label.own if show == 'robot' else show not in NAMES or label.answer == show
+    if show in NAMES or show.startswith('kind:'):
+        return label.answer == show.removeprefix('kind:')
+    return label.own or show != 'robot'
 
 
 def page_of(labels: list['Label'], page: int, size: int) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import hmac
 import logging
 import socket
 import threading
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,11 +14,14 @@ from aiohttp import web
 from aiohttp.http_exceptions import HttpProcessingError
 
 from terrain_al.console.api import Api
-from terrain_al.console.live import Live
+from terrain_al.console.live import Live, Optics, own_optics
+from terrain_al.console.map import MapView
+from terrain_al.console.player import Player
 from terrain_al.console.qr import EVERY_NETWORK, address_for_a_phone, print_code
 from terrain_al.console.replies import Handler, readable_errors
 from terrain_al.console.settings import ConsoleSettings
 from terrain_al.errors import InputError, StoreError
+from terrain_al.frame import Frame, as_frame
 
 if TYPE_CHECKING:
     from terrain_al.model.base import Segmentation
@@ -49,11 +53,19 @@ class Console:
     cookie, which browsers would share between ports and send on behalf of other sites.
     """
 
-    def __init__(self, worker: 'Worker', settings: ConsoleSettings, *, token: str) -> None:
+    def __init__(
+        self,
+        worker: 'Worker',
+        settings: ConsoleSettings,
+        *,
+        token: str,
+        cameras: Sequence[str] = ('',),
+        player: Player | None = None,
+    ) -> None:
         self._worker = worker
         self._settings = settings
         self._token = token
-        self._live = Live()
+        self._live, self.map, self._player = Live(cameras), MapView(), player
         self._running: tuple[threading.Thread, asyncio.AbstractEventLoop] | None = None
 
     def start(self) -> str:
@@ -64,7 +76,7 @@ class Console:
         listener = _listen(self._settings.console_host, self._settings.console_port)
         host, port = listener.getsockname()[:2]
         loop = asyncio.new_event_loop()
-        api = Api(self._worker, self._live, loop)
+        api = Api(self._worker, self._live, self.map, self._player, loop)
         thread = threading.Thread(
             target=self._serve, args=(loop, listener, api), name='console', daemon=True
         )
@@ -85,9 +97,11 @@ class Console:
             loop.call_soon_threadsafe(self._stopping.set)
             thread.join()
 
-    def show(self, bgr: np.ndarray, segmentation: 'Segmentation') -> None:
+    def show(
+        self, frame: Frame | np.ndarray, segmentation: 'Segmentation', optics: Optics = own_optics
+    ) -> None:
         """Make this the live frame. It only keeps the references: do not write to them later."""
-        self._live.show(bgr, segmentation)
+        self._live.show(as_frame(frame), segmentation, optics)
 
     def _address(self, host: str, port: int) -> str:
         return f'http://{f"[{host}]" if ":" in host else host}:{port}/{self._token}/'

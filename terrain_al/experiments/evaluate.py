@@ -23,6 +23,7 @@ from terrain_al.experiments.protocol import (
 from terrain_al.experiments.scores import Figures, Reliability, mean_of, percent, spread
 from terrain_al.experiments.tables import markdown
 from terrain_al.experiments.things import read_cut_outs
+from terrain_al.kinds import parse_kinds
 from terrain_al.logs.log import Log
 from terrain_al.logs.reader import open_log
 from terrain_al.session.config import Config
@@ -36,9 +37,10 @@ def evaluate(
     out: Path | None,
     topic: str | None = None,
     things: Path | None = None,
+    classes: str = '',
 ) -> None:
     """Print the tables, and write results.json and curves.png into `out` if there is one."""
-    scenes = _open_scenes(logs, topic)
+    scenes = _open_scenes(logs, topic, classes, parse_kinds(config.kinds).names)
     cut_outs = read_cut_outs(things) if things else []
     configs = [dataclasses.replace(config, seed=config.seed + n) for n in range(seeds)]
     names = list(scenes)
@@ -79,10 +81,12 @@ def figures_of(run: Run) -> Figures:
     return {f'mIoU {budget}': value for budget, value in run.miou.items()} | run.safety
 
 
-def _open_scenes(paths: list[Path], topic: str | None) -> dict[str, Log]:
+def _open_scenes(
+    paths: list[Path], topic: str | None, classes: str, kinds: tuple[str, ...]
+) -> dict[str, Log]:
     scenes: dict[str, Log] = {}
     for path in paths:
-        log = open_log(path, topic)
+        log = open_log(path, topic, classes=classes, kinds=kinds)
         if not (log.labelled and any(teaching_frames(log)) and any(held_out_frames(log))):
             raise InputError(
                 f'{path} cannot be evaluated: it needs masks for some of its frames 0 to '

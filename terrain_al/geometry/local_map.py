@@ -17,10 +17,10 @@ from terrain_al.geometry.beams import (
 )
 from terrain_al.geometry.grid import Grid
 from terrain_al.geometry.marks import Tracking
-from terrain_al.geometry.watch import Watch
 from terrain_al.geometry.odometry import Steps
 from terrain_al.geometry.pose import Pose
 from terrain_al.geometry.scanner import Sighting
+from terrain_al.geometry.watch import Watch
 
 _STANDOFF = 0.02  # Metres outside the robot. No mark is reported nearer, so it can back off.
 _SKIN = 0.001  # A blocked sector lies this far outside, where it bars only a move towards it.
@@ -132,7 +132,9 @@ class LocalMap:
         if not seeing:  # This scan stops a robot whatever it is doing.
             sector = self._sector(unseeing)
             ranges = np.where(sector, np.float32(CONTACT), np.float32(np.nan))
-            return Scan(ranges, CONTACT, range_max, CONTACT * DIRECTIONS[sector], None, True, unseeing)
+            return Scan(
+                ranges, CONTACT, range_max, CONTACT * DIRECTIONS[sector], None, True, unseeing
+            )
         marks = np.concatenate([watch.marks.points for watch in self._watches.values()])
         least = max(self.radius + _STANDOFF, CONTACT)
         ranges = np.maximum(_nearest(marks, _HALF_WIDTH, abs(marks)), np.float32(least))
@@ -148,7 +150,9 @@ class LocalMap:
         if unseeing:
             sector, least = self._sector(unseeing), max(self.radius + _SKIN, CONTACT)
             ranges[sector], free[sector] = least, 0
-        return Scan(ranges, least, range_max, marks, free if self._anchored else None, False, unseeing)
+        return Scan(
+            ranges, least, range_max, marks, free if self._anchored else None, False, unseeing
+        )
 
     def _sector(self, names: Sequence[str]) -> np.ndarray:
         """Tell which beams these cameras should see. One that has never reported may face anywhere."""

@@ -42,7 +42,10 @@ class Plan:
         cv2.circle(picture, (middle, middle), round(self.radius * scale), _WHITE, 1, cv2.LINE_AA)
         robot = np.array([(0, -5), (3, 3), (-3, 3)], np.int32) * dot + middle
         cv2.fillConvexPoly(picture, robot, _WHITE, cv2.LINE_AA)
-        for ranges, size, colour in (self.blind_zone, 1, _BLIND), (self.ranges, dot, CLASSES[OBSTACLE].colour):
+        for ranges, size, colour in (
+            (self.blind_zone, 1, _BLIND),
+            (self.ranges, dot, CLASSES[OBSTACLE].colour),
+        ):
             hit = ranges < self.half
             for end in (ranges[hit] * DIRECTIONS[hit] * scale).tolist():
                 centre = round(middle - end.imag), round(middle - end.real)

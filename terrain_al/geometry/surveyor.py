@@ -24,7 +24,15 @@ class Surveyor:
     """
 
     def __init__(
-        self, lens: Lens, mount: Mount, *, body: str = '', range_max: float = 0, radius: float = 0, shared: LocalMap | None = None, camera: str = ''
+        self,
+        lens: Lens,
+        mount: Mount,
+        *,
+        body: str = '',
+        range_max: float = 0,
+        radius: float = 0,
+        shared: LocalMap | None = None,
+        camera: str = '',
     ) -> None:
         self.scanner, self._bumps = Scanner(lens, body), Bumps()
         self._camera = camera

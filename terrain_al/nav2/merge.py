@@ -87,7 +87,9 @@ def _size(costmap: dict, radius: float) -> tuple[float, dict]:
     return radius, {'type': 'circle', 'radius': radius}
 
 
-def _add_layer(costmap: dict, settings: Nav2Settings, radius: float, blind: float, timeout: float) -> None:
+def _add_layer(
+    costmap: dict, settings: Nav2Settings, radius: float, blind: float, timeout: float
+) -> None:
     if 'plugins' not in costmap:
         for name, plugin in _DEFAULT_LAYERS.items():
             costmap[name] = {'plugin': plugin} | _block(costmap, name)

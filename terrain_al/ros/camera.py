@@ -99,7 +99,9 @@ class Input:
 class CameraInput(Input):
     """The input of frames, raw or compressed."""
 
-    def __init__(self, node: Node, name: str, transport: str, receive: Callable[[FrameMessage], None]) -> None:
+    def __init__(
+        self, node: Node, name: str, transport: str, receive: Callable[[FrameMessage], None]
+    ) -> None:
         topic = node.resolve_topic_name(name)
         if transport == 'compressed':
             topic = topic.removesuffix('/compressed') + '/compressed'

@@ -73,9 +73,15 @@ class Configuration:
         learning = self._learning(own)
         given.declare(learning or Config())
         self.settings = AllSettings(
-            own, learning, given.read(NavigationSettings), given.read(ConsoleSettings), given.read(rigs)
+            own,
+            learning,
+            given.read(NavigationSettings),
+            given.read(ConsoleSettings),
+            given.read(rigs),
         )
-        self._at_start = {name: node.get_parameter(name).value for name in map(parameter_name, live)}
+        self._at_start = {
+            name: node.get_parameter(name).value for name in map(parameter_name, live)
+        }
         self._chosen = {name for name in self._at_start if name in given}
         self._stored: dict[str, Any] = {}
 

@@ -12,15 +12,15 @@ from std_msgs.msg import Header
 
 from terrain_al.errors import InputError
 from terrain_al.frame import Frame
+from terrain_al.geometry.lens import Lens
+from terrain_al.geometry.mount import Mount
 from terrain_al.images.depth import decode_cloud, decode_depth
 from terrain_al.images.drawing import overlay
 from terrain_al.logs.pairing import check_registered
 from terrain_al.model.base import Model, Segmentation
 from terrain_al.ros.camera import CameraInput, FrameMeter, to_frame, topic_of
-from terrain_al.ros.configuration import AllSettings
-from terrain_al.geometry.lens import Lens
-from terrain_al.geometry.mount import Mount
 from terrain_al.ros.complaints import Complaints, one_line
+from terrain_al.ros.configuration import AllSettings
 from terrain_al.ros.depth import Arrival, DepthInput, DepthMessage
 from terrain_al.ros.messages import seconds_of, stamp_ns
 from terrain_al.ros.navigation.calibration import Calibration
@@ -29,7 +29,6 @@ from terrain_al.ros.navigation.publisher import Navigation
 from terrain_al.ros.navigation.scanning import Scanning
 from terrain_al.ros.outputs import ImageOutput
 from terrain_al.ros.recent import RecentFrames
-from terrain_al.ros.settings import NodeSettings
 from terrain_al.session.worker import Worker
 from terrain_al.shaping import Shaper
 
@@ -42,7 +41,9 @@ class Eye:
     ) -> None:
         self._node, self.name, self._settings, self._worker = node, name, settings.node, worker
         self._navigation = navigation
-        self.recent = RecentFrames(settings.node.teach_memory * 10**6 // len(settings.cameras), name)
+        self.recent = RecentFrames(
+            settings.node.teach_memory * 10**6 // len(settings.cameras), name
+        )
         self.show: Callable[[Frame, Segmentation], None] = lambda *_: None
         self.meter, self.liveness = FrameMeter(), Liveness(node)
         self.refusal = ''  # Why the last frame gave no mask.
@@ -54,7 +55,8 @@ class Eye:
         self._complain = Complaints(node.get_logger().error)
         self._outputs = {
             each: ImageOutput(node, f'~/{topic_of(name, each)}', compressed=each == 'overlay')
-            for each in ['mask', 'confidence', 'overlay'] + ['kinds'] * bool(worker.snapshot.model.kinds)
+            for each in ['mask', 'confidence', 'overlay']
+            + ['kinds'] * bool(worker.snapshot.model.kinds)
         }
         self._calibration = Calibration(node, name, settings.of_camera(name)[0].camera_image)
         self.scanning = Scanning(node, name, navigation, self._calibration)
@@ -67,7 +69,9 @@ class Eye:
 
     def optics(self, frame: Frame) -> tuple[Lens, Mount]:
         """Return a frame's lens, and what is known of its mount. Any thread may ask."""
-        return self._calibration.known_lens(frame.bgr.shape[1::-1]), self.scanning.last_mount or self.scanning.settings.mount
+        return self._calibration.known_lens(
+            frame.bgr.shape[1::-1]
+        ), self.scanning.last_mount or self.scanning.settings.mount
 
     @property
     def silent(self) -> bool:
@@ -84,10 +88,15 @@ class Eye:
     def open(self) -> None:
         """Subscribe to the camera."""
         node, settings = self._node, self._settings
-        topics: dict[type, str] = {Image: topic_of(self.name, 'depth'), PointCloud2: topic_of(self.name, 'points')}
+        topics: dict[type, str] = {
+            Image: topic_of(self.name, 'depth'),
+            PointCloud2: topic_of(self.name, 'points'),
+        }
         self.depth = DepthInput(node, topics, self._take, use=settings.use_depth)
         self.depth.skipped = self._count
-        self.camera = CameraInput(node, topic_of(self.name, 'image'), settings.image_transport, self.depth.on_frame)
+        self.camera = CameraInput(
+            node, topic_of(self.name, 'image'), settings.image_transport, self.depth.on_frame
+        )
         self.meter.restart()
         node.get_logger().info(f'Reading frames from {self.camera.topic}')
 
@@ -163,7 +172,11 @@ class Eye:
 
     def _shaped(self, frame: Frame, header: Header, depth: DepthMessage, model: Model) -> Frame:
         settings, shaper = self.scanning.settings, self.shaper
-        shaper.robot, shaper.placed, shaper.body = settings.robot, settings.mount, model.body_in(frame)
+        shaper.robot, shaper.placed, shaper.body = (
+            settings.robot,
+            settings.mount,
+            model.body_in(frame),
+        )
         if isinstance(depth, Image):
             check_registered(depth.header.frame_id, header.frame_id)
             return shaper.shape(dataclasses.replace(frame, depth=decode_depth(depth)))

@@ -41,7 +41,9 @@ def arguments(parameters: list[str], *, namespace: str) -> list[DeclareLaunchArg
     ]
 
 
-def refuse_misspelt(context: LaunchContext, known: list[DeclareLaunchArgument], more: Sequence[str] = ()) -> None:
+def refuse_misspelt(
+    context: LaunchContext, known: list[DeclareLaunchArgument], more: Sequence[str] = ()
+) -> None:
     """Name an argument on the command line that is not known, which launch would ignore.
 
     If another launch file includes ours, the command line is that one's, and is left alone.

@@ -101,5 +101,9 @@ def from_marker(marker: ImageMarker) -> Box:
 def to_removal(query_id: int, origin: Origin) -> ImageMarker:
     """Return the marker that acknowledges an answer."""
     return ImageMarker(
-        header=to_header(origin), ns=origin.camera, id=query_id, type=ImageMarker.POLYGON, action=ImageMarker.REMOVE
+        header=to_header(origin),
+        ns=origin.camera,
+        id=query_id,
+        type=ImageMarker.POLYGON,
+        action=ImageMarker.REMOVE,
     )

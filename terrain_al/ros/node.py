@@ -1,28 +1,22 @@
 """`terrain_node`: a lifecycle node around the session."""
 
 import contextlib
-import dataclasses
 import os
 from pathlib import Path
-from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from lifecycle_msgs.srv import ChangeState
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
-from terrain_al.console.settings import ConsoleSettings
 from terrain_al.errors import TerrainError
 from terrain_al.ros import diagnostics, qos
 from terrain_al.ros.complaints import one_line
-from terrain_al.ros.log_handler import NodeLogHandler
-from terrain_al.ros.navigation.settings import NavigationSettings
-from terrain_al.ros.parameters import Overrides
-from terrain_al.ros.pipeline import Pipeline
 from terrain_al.ros.configuration import AllSettings, Configuration
+from terrain_al.ros.log_handler import NodeLogHandler
+from terrain_al.ros.pipeline import Pipeline
 from terrain_al.ros.process import ros_home
 from terrain_al.ros.services import Services
-from terrain_al.session.config import Config
 
 _SUCCESS = TransitionCallbackReturn.SUCCESS
 
@@ -97,7 +91,9 @@ class TerrainNode(LifecycleNode):
 
     def _find_session(self) -> Path:
         default = ros_home() / f'terrain_al{self.get_fully_qualified_name()}.db'
-        return Path(os.path.expanduser(self._configuration.settings.node.session or default)).absolute()
+        return Path(
+            os.path.expanduser(self._configuration.settings.node.session or default)
+        ).absolute()
 
     def _survive_invalid_transitions(self) -> None:
         """Refuse a transition that the state lacks; rclpy raises, which would end the process."""

@@ -7,18 +7,14 @@ from typing import Protocol, TypeVar
 
 from rclpy.node import Node
 
-from terrain_al.console.settings import ConsoleSettings
 from terrain_al.console.token import load_token
 from terrain_al.ros.configuration import AllSettings, Configuration
 from terrain_al.ros.eye import Eye
 from terrain_al.ros.mailbox import Mailbox
 from terrain_al.ros.navigation.publisher import Navigation
-from terrain_al.ros.navigation.settings import NavigationSettings
+from terrain_al.ros.playback import RemotePlayer
 from terrain_al.ros.questions import Questions
-from terrain_al.ros.recent import RecentFrames
-from terrain_al.ros.settings import NodeSettings
 from terrain_al.ros.teaching import Teaching
-from terrain_al.session.config import Config
 from terrain_al.session.session import Session
 from terrain_al.session.worker import Worker
 
@@ -55,7 +51,13 @@ class Pipeline:
             if settings.console.console:
                 from terrain_al.console.server import Console  # aiohttp is slow to import.
 
-                console = Console(self.worker, settings.console, token=load_token(session_path), cameras=cameras)
+                console = Console(
+                    self.worker,
+                    settings.console,
+                    token=load_token(session_path),
+                    cameras=cameras,
+                    player=own(RemotePlayer(node)),
+                )
                 node.get_logger().info(f'The console is at {console.start()}')
                 parts.callback(console.stop)
                 self.navigation.viewer = console.map

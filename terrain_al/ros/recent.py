@@ -28,7 +28,10 @@ class RecentFrames:
 
     def has(self, header: Header) -> bool:
         """Tell whether a header's frame_id is this camera's name, or that of its frames."""
-        return header.frame_id in (self.camera, *(f.header.frame_id for f in list(self._frames)[-1:]))
+        return header.frame_id in (
+            self.camera,
+            *(f.header.frame_id for f in list(self._frames)[-1:]),
+        )
 
     def find(self, header: Header) -> FrameMessage:
         """Return the frame with this header's stamp, or raise an InputError."""

@@ -4,11 +4,11 @@ import dataclasses
 import functools
 
 from terrain_al.console.settings import ConsoleSettings
+from terrain_al.errors import InputError
 from terrain_al.geometry.robot import Robot
 from terrain_al.ros.navigation.settings import MOUNT_PARTS, NavigationSettings
 from terrain_al.session.config import PRESETS, Config
 from terrain_al.settings import Settings, check_names, items_of, setting
-from terrain_al.errors import InputError
 
 RIG_PARTS = (*MOUNT_PARTS, 'image', 'body')
 _MOST_CAMERAS = 6
@@ -26,7 +26,9 @@ class NodeSettings(Settings):
     )
     autostart: bool = setting(True, 'Configure and activate without a lifecycle manager')
     cameras: str = setting(
-        '', 'The names of several cameras, as in [front, rear]; each has its own topics', listed=True
+        '',
+        'The names of several cameras, as in [front, rear]; each has its own topics',
+        listed=True,
     )
     image_transport: str = setting(
         'raw', 'Read the image topic, or its /compressed topic', choices=('raw', 'compressed')
@@ -65,7 +67,11 @@ def field_of(camera: str, part: str) -> str:
 def rig_settings(cameras: tuple[str, ...]) -> type[Settings]:
     """Return a class with the fields that named cameras have in place of `camera.*` and `body`."""
     fields = [
-        (field_of(name, part), object, (Config if part == 'body' else NavigationSettings).like(field_of('', part)))
+        (
+            field_of(name, part),
+            object,
+            (Config if part == 'body' else NavigationSettings).like(field_of('', part)),
+        )
         for name in filter(None, cameras)
         for part in RIG_PARTS
     ]

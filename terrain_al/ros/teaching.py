@@ -82,7 +82,9 @@ class Teaching:
             raise InputError(f'({x}, {y}) is not a pixel')
 
         def teach(session: Session) -> None:
-            label = session.teach(to_frame(frame, recent.camera), math.floor(x), math.floor(y), word)
+            label = session.teach(
+                to_frame(frame, recent.camera), math.floor(x), math.floor(y), word
+            )
             self._mailbox.post(self._say, f'Saved {word} at ({x:.0f}, {y:.0f}) as label {label}')
 
         self._submit(f'{word} at a pixel', teach)

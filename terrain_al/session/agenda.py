@@ -71,8 +71,13 @@ class Agenda:
         """Return where teaching stands."""
         if self._pool.revision and self._progress[0] != (state := self._state()):
             pool, training = self._pool.arrays(), self._learner.training
-            verdict = self._recipe.progress.judge(pool, training, self.checker.latest(), self._enough_with)
-            self._progress, self._enough_with = (state, verdict), training if verdict.enough else None
+            verdict = self._recipe.progress.judge(
+                pool, training, self.checker.latest(), self._enough_with
+            )
+            self._progress, self._enough_with = (
+                (state, verdict),
+                training if verdict.enough else None,
+            )
         verdict = self._progress[1]
         # While teaching has only just begun, all terrain is new, and that is no news.
         begun = self._first_run and self._store.history.length < self._recipe.progress.first_steps

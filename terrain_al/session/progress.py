@@ -57,7 +57,13 @@ class Progress:
         """Tell whether most of the pool's latest views are new."""
         return bool(self.is_new(pool.summaries[-self.recent_views :], training).mean() > 0.5)
 
-    def judge(self, pool: PoolArrays, training: Training, checked: dict[int, Answer], enough_with: Training | None) -> Verdict:
+    def judge(
+        self,
+        pool: PoolArrays,
+        training: Training,
+        checked: dict[int, Answer],
+        enough_with: Training | None,
+    ) -> Verdict:
         """Return where teaching stands, given the last check's labels and what was last enough."""
         if new := self.on_new_terrain(pool, training):
             return Verdict(new_terrain=new)

@@ -9,7 +9,7 @@ from terrain_al.classes import GROUND, OBSTACLE, UNKNOWN
 from terrain_al.errors import InputError
 from terrain_al.geometry.beams import ANGLE_STEP, BEAMS, BEARINGS, CONTACT
 from terrain_al.geometry.lens import Lens
-from terrain_al.geometry.local_map import LocalMap, blocked_scan
+from terrain_al.geometry.local_map import LocalMap
 from terrain_al.geometry.mount import Mount
 from terrain_al.geometry.pose import Pose
 from terrain_al.geometry.reach import default_range_max
@@ -141,7 +141,7 @@ def test_an_obstacle_that_reaches_into_the_blind_zone_covers_its_beams():
 def test_a_mask_with_no_ground_is_contact_on_every_beam_in_view(name, body, mount):
     lens = LENSES[name]
     sighting = Scanner(lens, body).scan(open_ground(lens) * UNKNOWN, mount, 4.0)
-    scan = blocked_scan(sighting)
+    scan = LocalMap(sighting.view.range_max).add(sighting, 0)
     assert sighting.blind and not np.isinf(scan.ranges).any()
     assert np.isfinite(scan.ranges).sum() > 80
     assert np.nanmax(scan.ranges) == np.float32(CONTACT) == np.float32(scan.range_min)

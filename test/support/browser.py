@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from support.console import TIMEOUT, until
 
+from terrain_al import Frame
 from terrain_al.console.live import LiveFrame
 from terrain_al.experiments.operator import answer_from
 from terrain_al.images.windows import Box
@@ -151,7 +152,7 @@ class Tab:
     def shows(self, served, bgr, view='mask'):
         """Wait until the live view is that frame, with the mask of the present labels."""
         result = served.call(lambda session: session.segment(bgr))
-        wanted = LiveFrame(0, 0, bgr, result).draw(view)[::16, ::16, 1].ravel()
+        wanted = LiveFrame(0, 0, Frame(bgr), result).draw(view)[::16, ::16, 1].ravel()
         until(lambda: np.mean(abs(self.pixels() - wanted.astype(int)) > 20) < 0.03)
 
     def watch(self, served, bgr):

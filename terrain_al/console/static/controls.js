@@ -1,6 +1,6 @@
 // Buttons that a double tap cannot fool, and the commands that they give.
 
-import { ANSWERS } from './classes.js';
+import { ANSWERS, CLASSES, KINDS } from './classes.js';
 import { $, copyOf, sentence } from './dom.js';
 import { changed, robot, send } from './link.js';
 import { say } from './message.js';
@@ -49,14 +49,27 @@ export function onPress(button, action) {
   });
 }
 
-// The keys that give an answer: its first letter, and its place among the answers.
-export const keysOf = (word) => [word[0], `${ANSWERS.indexOf(word) + 1}`];
+export const kindOf = (word) => KINDS.find((kind) => kind.name === word);
+
+// The keys that give an answer: a class's first letter and its place, or a kind's place after them.
+export function keysOf(word) {
+  if (!kindOf(word)) return [word[0], `${CLASSES.indexOf(word) + 1}`];
+  const place = CLASSES.length + KINDS.indexOf(kindOf(word)) + 1;
+  return place < 10 ? [`${place}`] : [];
+}
 
 // Returns a copy of a template that has a sign, showing the sign of that answer.
 export function signed(template, word) {
   const element = copyOf(template);
-  element.querySelector('.sign').classList.add(word);
+  const sign = element.querySelector('.sign');
+  sign.classList.add(kindOf(word) ? 'kind' : word);
+  sign.style.background = kindOf(word)?.colour ?? '';
   return element;
+}
+
+function meaning(word) {
+  if (kindOf(word)) return `cost ${kindOf(word).cost}`;
+  return word === 'ground' && KINDS.length ? 'of any other kind' : MEANINGS[word];
 }
 
 // Puts answer buttons at the start of `group`; returns a function that enables or disables them.
@@ -68,7 +81,8 @@ export function answerButtons(group, action, words = ANSWERS) {
     button.setAttribute('aria-keyshortcuts', keys.join(' '));
     button.querySelector('.sign').after(sentence(word));
     button.querySelector('kbd').textContent = keys[0];
-    button.querySelector('small').textContent = MEANINGS[word] ?? '';
+    button.querySelector('kbd').hidden = !keys.length;
+    button.querySelector('small').textContent = meaning(word);
     return button;
   });
   group.prepend(...buttons);

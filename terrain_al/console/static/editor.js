@@ -21,12 +21,12 @@ export async function openEditor(run, label) {
     const picture = await loadPicture(run, id);
     if (editing) return; // A slow picture must not replace the one being judged.
     draw(picture);
+    setText($('editor-title'), `${nameOf(label)} is ${answer}${picture.from}`);
   } catch (error) {
     say(`cannot show that label: ${error.message}`, { alarm: true });
     return;
   }
   editing = { run, id, was: answer };
-  setText($('editor-title'), `${nameOf(label)} is ${answer}`);
   $('editor').show();
   settle($('editor'));
   changed();

@@ -1,7 +1,7 @@
 // The labels, a page at a time.
 
 import { ANSWERS } from './classes.js';
-import { enable, onPress, perform } from './controls.js';
+import { enable, kindOf, onPress, perform } from './controls.js';
 import { $, copyOf, sentence, setText } from './dom.js';
 import { nameOf, openEditor } from './editor.js';
 import { canEdit, changed, onChange, pause, randomKey, readJson, repeat, request, robot } from './link.js';
@@ -12,7 +12,8 @@ let page = 0;
 let listing = randomKey(); // The order stays as it is until this changes.
 let listed = '';
 
-$('filter').append(...ANSWERS.map((word) => new Option(`${sentence(word)} only`, word)));
+for (const word of ANSWERS)
+  $('filter').append(new Option(`${sentence(word)} only`, kindOf(word) ? `kind:${word}` : word));
 
 // Whole rows: one on a wide screen, and as many as a thumb cares to scroll on a phone.
 function pageSize() {
@@ -61,7 +62,7 @@ function tile(run, label) {
   if (!image.naturalWidth) image.src = address;
   caption.textContent = `${by ? 'Robot:' : number} ${answer}`;
   flag.hidden = !doubted;
-  button.className = `tile ${answer}`;
+  button.className = `tile ${kindOf(answer) ? 'ground' : answer}`;
   button.setAttribute('aria-label', `${nameOf(label)}: ${answer}${doubted ? ', doubted' : ''}`);
   button.onclick = () => openEditor(run, label);
   return [address, button];

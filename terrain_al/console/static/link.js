@@ -91,18 +91,22 @@ export async function pollState() {
   }
 }
 
-// Sends one command at a time, so that none overtakes another. Repeating is safe: the server
-// carries out each key once. Resolves to the server's reply once the change is on disk.
-export async function send(command) {
-  const options = {
+export function post(address, command) {
+  return request(address, readJson, {
     method: 'POST',
     headers: { 'Content-Type': 'application/json' },
     body: JSON.stringify({ key: randomKey(), author, ...command }),
     timeout: 4000,
-  };
+  });
+}
+
+// Sends one command at a time, so that none overtakes another. Repeating is safe: the server
+// carries out each key once. Resolves to the server's reply once the change is on disk.
+export async function send(command) {
+  const key = randomKey();
   for (let tries = 0; tries < COMMAND_TRIES; tries++) {
     try {
-      const outcome = await request('command', readJson, options);
+      const outcome = await post('command', { key, ...command });
       accept(outcome.state);
       return outcome;
     } catch (error) {

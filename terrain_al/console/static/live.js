@@ -1,14 +1,14 @@
 // The live view. Touching it holds the frame, so a correction lands on what the operator saw, and
 // the frame stays to show what the correction did.
 
-import { DECIDED } from './classes.js';
-import { answerButtons, choice, perform, settle } from './controls.js';
+import { DECIDED, KINDS } from './classes.js';
+import { answerButtons, choice, perform, settle, signed } from './controls.js';
 import { $, sentence, setText } from './dom.js';
 import { canEdit, changed, onChange, repeat, robot } from './link.js';
 import { say } from './message.js';
 import { onBack, onSwitch, panel, showPanel } from './panels.js';
 import { placeBox } from './picture.js';
-import { isFresh, showHeld, showNewest, shown } from './stream.js';
+import { isChosen, isFresh, showHeld, showNewest, shown } from './stream.js';
 import { drawStroke, onStroke, thinned } from './stroke.js';
 
 const figure = $('live-picture');
@@ -19,6 +19,7 @@ let view = 'mask';
 let held = null;
 
 export const isCorrecting = () => held !== null;
+export const marked = () => (held?.points.length ? held : null);
 export const holds = (id) => Boolean(held?.ids.has(id));
 
 function hold(source) {
@@ -72,11 +73,23 @@ async function refresh() {
   return true;
 }
 
+// The choice of cameras shows only if there are several.
+function listCameras(names) {
+  const options = [...$('source').options].map((option) => option.value);
+  if (options.length && `${options}` === `${names}`) return;
+  $('source').replaceChildren(...names.map((name) => new Option(sentence(name), name)));
+  $('source').hidden = !names[0];
+}
+
+const camera = () => robot.state.cameras[$('source').value];
+const isCurrent = () =>
+  isChosen() && (robot.state.log === 'paused' || (camera().camera === 'live' && isFresh()));
+
 function note(stale) {
   if (held && !held.frame) return 'Loading…';
-  if (held) return held.points.length ? 'What is marked?' : 'Held frame';
+  if (held) return marked() && $('mode').value === 'correct' ? 'What is marked?' : 'Held frame';
   if (stale) return shown ? 'Stale picture' : 'No picture yet';
-  return sentence(robot.state.fault);
+  return sentence(camera().fault);
 }
 
 function outline(box) {
@@ -85,11 +98,12 @@ function outline(box) {
 
 onChange(() => {
   const { state, link } = robot;
+  if (state) listCameras(Object.keys(state.cameras));
   if (held && (state.frozen || state.run !== held.run)) {
     if (!state.frozen) say('terrain_al has restarted, so the held frame was let go');
     release();
   }
-  const stale = held ? !held.frame : !(link === 'up' && state.camera === 'live' && isFresh());
+  const stale = held ? !held.frame : !(link === 'up' && isCurrent());
   setText($('live-note'), note(stale));
   setText($('live-hint'), state?.frozen ? 'Unfreeze to correct it.' : 'Tap or draw to correct it.');
   figure.classList.toggle('stale', stale);
@@ -99,6 +113,11 @@ onChange(() => {
   enableAnswers(canEdit() && held?.points.length > 0);
 });
 
+for (const { name } of KINDS) {
+  const item = signed('count', name);
+  item.lastElementChild.replaceWith(sentence(name));
+  $('legend-mask').append(item);
+}
 onStroke(figure, () => held?.points ?? [], mark);
 $('resume').addEventListener('click', release);
 choice($('views'), (chosen) => {

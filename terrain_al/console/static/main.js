@@ -1,11 +1,15 @@
 // The status lines, freeze and the keys.
 
-import { ANSWERS } from './classes.js';
+import { ANSWERS, KINDS, LISTED } from './classes.js';
 import { enable, isReady, keysOf, onPress, perform, signed } from './controls.js';
 import { $, sentence, setText } from './dom.js';
 import { changed, onChange, pollState, repeat, robot } from './link.js';
 import { isCorrecting } from './live.js';
+import './check.js';
+import './map.js';
+import './player.js';
 import './question.js';
+import './setup.js';
 import './gallery.js';
 import './undo.js';
 
@@ -15,7 +19,12 @@ const LINKS = {
   down: 'Link lost',
   refused: 'Wrong token',
 };
-const CAMERAS = { none: 'No camera', stale: 'Camera stopped', live: 'Camera live' };
+const CAMERAS = {
+  none: 'No camera',
+  stale: 'Camera stopped',
+  live: 'Camera live',
+  paused: 'Log paused',
+};
 
 for (const word of ANSWERS) {
   const item = signed('count', word);
@@ -23,6 +32,8 @@ for (const word of ANSWERS) {
   item.append(` ${word}`);
   $('counts').append(item);
 }
+
+document.body.classList.toggle('kinds', KINDS.length > 0);
 
 // The one thing that the operator most needs to know, and its tone.
 function advice({ link, state, heard }) {
@@ -34,7 +45,8 @@ function advice({ link, state, heard }) {
   if (link === 'connecting') return ['plain', 'Connecting…'];
   if (state.error) return ['alarm', sentence(state.error)];
   if (state.fault) return ['alarm', sentence(state.fault)];
-  if (state.camera === 'stale') return ['alarm', 'The camera has stopped, so there is no mask.'];
+  if (state.camera === 'stale' && state.log !== 'paused')
+    return ['alarm', 'The camera has stopped, so there is no mask.'];
   if (state.outdated)
     return ['news', 'The upgrade changed the frozen model. Check it, unfreeze and freeze again.'];
   if (state.frozen && state.new_terrain) return ['news', 'New terrain. Unfreeze to teach it.'];
@@ -42,7 +54,9 @@ function advice({ link, state, heard }) {
   if (state.new_terrain) return ['news', 'New terrain: it needs some more answers.'];
   if (!state.ready)
     return ['plain', 'No mask until it knows both ground and obstacle. Sky is obstacle.'];
-  if (state.enough) return ['good', 'It has enough. Check the live view, then freeze.'];
+  if (state.checking) return ['plain', `Checking the mask: ${state.checking} more to answer.`];
+  if (state.enough) return ['good', 'It has enough. Look at the live view, then freeze.'];
+  if (state.score.length) return ['plain', state.score.at(-1)];
   return ['plain', 'Learning: more answers will help.'];
 }
 
@@ -54,10 +68,12 @@ onChange(() => {
   setText($('advice'), text);
   setText($('link'), LINKS[link]);
   $('link').classList.toggle('good', up);
-  setText($('camera'), up ? CAMERAS[state.camera] : 'Camera unknown');
-  $('camera').classList.toggle('good', up && state.camera === 'live');
+  const camera = up && (state.log === 'paused' ? 'paused' : state.camera);
+  setText($('camera'), CAMERAS[camera] ?? 'Camera unknown');
+  $('camera').classList.toggle('good', camera === 'live' || camera === 'paused');
   enable($('freeze'), up && !sending);
   if (!state) return;
+  if (state.kinds !== LISTED) return location.reload(); // It has restarted with other answers.
   for (const [name, count] of Object.entries(state.counts)) setText($(`count-${name}`), `${count}`);
   setText($('freeze'), state.frozen ? 'Unfreeze' : 'Freeze');
   $('freeze').classList.toggle('on', state.frozen);
@@ -81,7 +97,7 @@ function buttonFor(key) {
 }
 
 addEventListener('keydown', (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target === $('distance')) return;
   if (event.repeat && event.key === 'Enter') event.preventDefault();
   const button = buttonFor(event.key.toLowerCase());
   if (!button?.offsetParent || getComputedStyle(button).visibility === 'hidden') return;

@@ -1,10 +1,11 @@
 // A window on its frame, and zoomed: the same view for a question and for a label.
 
 import { $ } from './dom.js';
-import { request } from './link.js';
+import { pause, request } from './link.js';
 
 const ZOOM = 5; // The crop is this many windows wide.
 const NOTABLE_GAIN = 1.5;
+const LONGEST_REST_MS = 2000;
 
 export async function readImage(response) {
   const began = Date.now();
@@ -12,10 +13,14 @@ export async function readImage(response) {
   return { image, headers: response.headers, began };
 }
 
+// Most of a slow link is left to the questions.
+export const restAfter = ({ began }) => pause(Math.min(2 * (Date.now() - began), LONGEST_REST_MS));
+
 export async function loadPicture(run, id) {
   const { image, headers } = await request(`picture/${run}/${id}`, readImage);
   const [x, y, width, height] = headers.get('X-Window').split(' ').map(Number);
-  return { run, id, x, y, width, height, image, gain: Number(headers.get('X-Gain')) };
+  const [gain, camera] = [Number(headers.get('X-Gain')), headers.get('X-Camera')];
+  return { run, id, x, y, width, height, image, gain, from: camera ? `, ${camera} camera` : '' };
 }
 
 export function drawWhole(figure, image) {

@@ -123,7 +123,9 @@ onChange(() => {
   $('question-cover').hidden = !(reason || empty);
   $('next').hidden = !reason;
   setText($('question-cover').firstElementChild, reason || idle(state));
-  const title = isCorrecting() ? 'Resume Live to answer' : `Question ${state.next_number}`;
+  const what = state.checks.includes(shown?.id) ? 'Check question' : 'Question';
+  const named = `${what} ${state.next_number}${shown?.from}`;
+  const title = isCorrecting() ? 'Resume Live to answer' : named;
   if (shown || empty) setText($('question-number'), shown && !reason ? title : '');
   enableAnswers(canEdit() && Boolean(shown) && !reason && !isCorrecting());
 });

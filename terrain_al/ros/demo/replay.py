@@ -8,7 +8,9 @@ import numpy as np
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import String
 
+from terrain_al.console.player import Player
 from terrain_al.errors import InputError
 from terrain_al.geometry.mount import Mount
 from terrain_al.logs.log import Log, LogFrame
@@ -20,6 +22,7 @@ from terrain_al.ros.demo.settings import REPLAY_NAMESPACE, ReplaySettings
 from terrain_al.ros.log_handler import NodeLogHandler
 from terrain_al.ros.messages import make_message, message_class, to_image, to_png
 from terrain_al.ros.parameters import Overrides
+from terrain_al.ros.playback import TOPIC
 from terrain_al.ros.process import Finished
 
 _USUAL_RATE = 10.0
@@ -46,7 +49,8 @@ class ReplayNode(Node):
                 settings.log, settings.topic or None, classes=settings.classes, depth=settings.depth
             )
         self._frames = _frames(log, loop=settings.loop)
-        self._started = False
+        self._started, self._player = False, Player()
+        self.create_subscription(String, TOPIC, lambda verb: self._player.obey(verb.data), 10)
         self._image = self.create_publisher(Image, 'image', qos.IMAGES)
         self._has_tf = bool(find_spec('tf2_msgs'))
         self._must_tell_mount = bool(settings.log) and not self._has_tf
@@ -67,7 +71,7 @@ class ReplayNode(Node):
 
     def _send(self) -> None:
         self._started = self._started or self._image.get_subscription_count() > 0
-        if not self._started:
+        if not (self._started and self._player.advances()):
             return
         frame = next(self._frames, None)
         if frame is None:

@@ -36,6 +36,7 @@ def run(
     labels: int,
     console: bool,
     topic: str | None = None,
+    classes: str = '',
     self_teach: bool = False,
 ) -> int:
     """Run the demo and return its exit status.
@@ -43,10 +44,11 @@ def run(
     With `console`, a person answers instead of the script, until Ctrl-C.
     """
     require_ros()
-    frames = open_log(log, topic) if log else WorldLog()
+    frames = open_log(log, topic, classes=classes) if log else WorldLog()
     replay: dict[str, Any] = {
         'log': log or '',
         'topic': topic or '',
+        'classes': classes,
         'rate': _RATE,
         'rough': self_teach,
     }
@@ -73,6 +75,7 @@ def run(
         *([str(log)] if log else []),
         *(['--topic', topic] * bool(topic)),
     ]
+    again += ['--classes', classes] * bool(classes)
     again += ['--self-teach'] * self_teach
     hint = '' if log or self_teach else ' (or: make console)'
     print(f'To teach it yourself in a browser: {shlex.join(map(str, again))} --console{hint}')

@@ -4,8 +4,8 @@ Silence is the safe state: whatever is missing, nothing is published, and Nav2 s
 """
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
 from importlib.util import find_spec
+from typing import Protocol
 
 import numpy as np
 from nav_msgs.msg import OccupancyGrid
@@ -14,10 +14,10 @@ from rclpy.qos import QoSProfile
 from sensor_msgs.msg import LaserScan, PointCloud2
 from std_msgs.msg import Header
 
-from terrain_al.kinds import Kinds
+from terrain_al.geometry.local_map import LocalMap, Scan
 from terrain_al.geometry.plan import Plan
 from terrain_al.geometry.reach import default_range_max
-from terrain_al.geometry.local_map import LocalMap, Scan
+from terrain_al.kinds import Kinds
 from terrain_al.logs.messages import make_cloud
 from terrain_al.ros.messages import make_message
 from terrain_al.ros.navigation.calibration import LATCHED
@@ -104,7 +104,9 @@ class Navigation:
         grid, ground_z = local.grid, self.settings.ground_z
         if self._grids.get_subscription_count():
             corner = -grid.half * (1 + 1j)
-            self._grids.publish(to_occupancy(local.draw(scan), corner, grid.resolution, header, ground_z))
+            self._grids.publish(
+                to_occupancy(local.draw(scan), corner, grid.resolution, header, ground_z)
+            )
         if self._costs and self.wants_kinds and not scan.blocked:
             frame = self.motion.frame if scan.free is not None else ''
             placed = Header(stamp=header.stamp, frame_id=frame or header.frame_id)

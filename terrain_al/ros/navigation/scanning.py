@@ -14,10 +14,10 @@ from terrain_al.geometry.pose import Pose
 from terrain_al.geometry.relief import Relief
 from terrain_al.geometry.surveyor import Surveyor
 from terrain_al.model.base import Model, Segmentation
-from terrain_al.ros.navigation.settings import NavigationSettings
 from terrain_al.ros.messages import stamp_ns
 from terrain_al.ros.navigation.calibration import Calibration
 from terrain_al.ros.navigation.publisher import Navigation
+from terrain_al.ros.navigation.settings import NavigationSettings
 from terrain_al.ros.navigation.waiting import Waiting
 
 
@@ -32,7 +32,9 @@ class _Seen(NamedTuple):
 class Scanning:
     """Adds each mask to the map and has its scan published, or knows why it cannot."""
 
-    def __init__(self, node: Node, camera: str, navigation: Navigation, calibration: Calibration) -> None:
+    def __init__(
+        self, node: Node, camera: str, navigation: Navigation, calibration: Calibration
+    ) -> None:
         self._camera, self.settings = camera, navigation.settings
         self._node, self._navigation, self._calibration = node, navigation, calibration
         self._waiting: Waiting[_Seen] = Waiting(node, self._send, patient=navigation.mounts.has_tf)
@@ -58,7 +60,9 @@ class Scanning:
         """Return the camera's mount at a stamp, or raise an InputError."""
         return self._navigation.mounts.camera(header, self.settings, self._camera)
 
-    def add(self, header: Header, frame: Frame, looks: np.ndarray, result: Segmentation, model: Model) -> None:
+    def add(
+        self, header: Header, frame: Frame, looks: np.ndarray, result: Segmentation, model: Model
+    ) -> None:
         """Scan a frame's mask by appearance, now or as soon as TF reaches its stamp."""
         try:
             self._prepare(header, frame, model)
