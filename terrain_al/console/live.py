@@ -1,4 +1,4 @@
-"""The live view: each camera's newest frame, and the frames that operators have on their screens."""
+"""The live view: each camera's newest frame, and those that operators have on their screens."""
 
 import dataclasses
 import functools

@@ -84,7 +84,7 @@ class Grid:
     def costs(self, marks: np.ndarray, by_id: np.ndarray) -> tuple[np.ndarray, complex]:
         """Return int8 cells along the odometry's axes, and the place of their corner there.
 
-        The corner moves in steps of about a metre, as Nav2 starts its layer afresh whenever it does.
+        The corner moves a metre at a time, as Nav2 starts its layer afresh whenever it does.
         """
         side, step = len(self._seen), max(round(1 / self.resolution), 1)
         kinds = self._seen * 0 if self._kinds is None else self._kinds

@@ -155,7 +155,7 @@ class LocalMap:
         )
 
     def _sector(self, names: Sequence[str]) -> np.ndarray:
-        """Tell which beams these cameras should see. One that has never reported may face anywhere."""
+        """Tell which beams these cameras should see. One never heard from may face anywhere."""
         known = {name: watch.view.ahead for name, watch in self._watches.items() if watch.latest}
         unwatched = ~np.any(list(known.values()), axis=0)
         return np.any([known.get(name, unwatched) for name in names], axis=0)

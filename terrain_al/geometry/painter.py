@@ -20,7 +20,7 @@ class Painter:
         low, high = np.nanmin(slopes, axis=0), np.nanmax(slopes, axis=0)
         scale = _SIZE / (high - low)
         self._straight = np.vstack([np.column_stack([np.diag(scale), -low * scale]), [0, 0, 1]])
-        u, v = np.indices(_SIZE[::-1])[::-1].reshape(2, -1)
+        u, v = np.indices(_SIZE[::-1].tolist())[::-1].reshape(2, -1)
         points = np.column_stack([u, v, np.ones(len(u))]) @ np.linalg.inv(self._straight).T
         self._places = lens.pixels(points).reshape(*_SIZE[::-1], 2).astype(np.float32)
 

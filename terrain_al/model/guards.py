@@ -88,7 +88,7 @@ class Trust:
     most_void: float = -0.8  # Nearly all real frames have a mean opinion below this.
     radius: float = 0.2  # Between the summaries of two frames.
     hopeless: float = -0.1  # Above this mean opinion, no label helps.
-    share: float = 0.05  # Of the lower half, that must lie this close to a label of ground:
+    share: float = 0.1  # Of the lower half, that must lie this close to a label of ground:
     alike: float = 0.25
 
     def suspects(self, grid: FeatureGrid) -> bool:

@@ -1,4 +1,4 @@
-"""The node's state as diagnostics: a status for each camera and its depth, learning and the scan."""
+"""The node's state as diagnostics: a status for each camera, its depth, learning and the scan."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -91,7 +91,7 @@ def learning_status(snapshot: Snapshot, session_path: object) -> DiagnosticStatu
         level, message = OK, 'enough labels: the check was good'
     else:
         level, message = OK, 'the model is in use'
-    score = {}
+    score: dict[str, str] = {}
     if state.score:
         message += '. ' + ' '.join(state.score.lines())
         for name in 'missed', 'blocked':

@@ -109,8 +109,10 @@ class Eye:
 
     def destroy(self) -> None:
         self.close()
-        for part in *self._outputs.values(), self._calibration, self.scanning:
-            part.destroy()
+        for output in self._outputs.values():
+            output.destroy()
+        self._calibration.destroy()
+        self.scanning.destroy()
 
     def _take(self, arrival: Arrival, depth: DepthMessage | None, depth_fault: str) -> None:
         message, model = arrival[0], self._worker.snapshot.model

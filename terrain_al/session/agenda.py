@@ -118,7 +118,7 @@ class Agenda:
         """Give the free places to a check, if one is under way or due. Tell whether any was."""
         checker, before = self.checker, len(self._open)
         if not possible:
-            checker.to_draw = 0
+            checker.put_off()
         elif not self.checking and checker.is_due() and not self.progress(frozen=False).enough:
             checker.start(self._learner.training.model)
         # Its first question may be one over the number.

@@ -27,6 +27,7 @@ class Checking:
     near: float = 0.45  # Windows below this share of the frame's height are near the robot.
     first: int | None = 50  # It starts by itself at this many labels, or never.
     again: float = 0.5  # And once more whenever they have grown by this share, until enough.
+    calm: int = 30  # New terrain gets this many answers first.
 
 
 class Checker:
@@ -34,7 +35,7 @@ class Checker:
 
     def __init__(self, rules: Checking, pool: Pool, store: Store) -> None:
         self._rules, self._pool, self._store = rules, pool, store
-        self.to_draw = 0
+        self.to_draw = self._not_before = 0
         self._judge: Model | None = None
         self.judges: dict[int, Model] = {}  # The model under test, by the id of each question.
 
@@ -46,10 +47,14 @@ class Checker:
             raise InputError('there are no frames to check on: show the robot some ground first')
         self.to_draw, self._judge = self._rules.size, model
 
+    def put_off(self) -> None:
+        """Draw no more windows, and start no check for a while."""
+        self.to_draw, self._not_before = 0, len(self._store.answers) + self._rules.calm
+
     def is_due(self) -> bool:
         """Tell whether there are so many new labels that the last check no longer speaks."""
         rules, answers, checked = self._rules, self._store.answers, self.latest()
-        if rules.first is None or len(answers) < rules.first:
+        if rules.first is None or len(answers) < max(rules.first, self._not_before):
             return False
         last = max(checked, default=0)
         return len(answers) >= (1 + rules.again) * sum(id_ <= last for id_ in answers)

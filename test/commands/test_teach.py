@@ -80,8 +80,8 @@ def test_a_failure_leaves_no_empty_session_and_spares_an_old_one(run, log, sessi
 @pytest.mark.parametrize('source', ['--oracle', '--masks'])
 def test_a_held_frozen_or_foreign_file_is_left_untouched(run, log, session, source):
     with Session(session) as node:
-        node.freeze()
         assert 'held by another' in run('teach', log, '--session', session, source, status=1)
+        node.freeze()
     for path, cause in (session, 'frozen'), (log / 'images/0000.png', 'no session'):
         before = path.read_bytes()
         for options in [], ['--seed', 5]:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support.console import world
 
-from terrain_al import InputError
+from terrain_al import Frame, InputError
 from terrain_al.classes import GROUND, OBSTACLE
 from terrain_al.console import api, live
 from terrain_al.console.live import Live
@@ -12,13 +12,14 @@ from terrain_al.model.base import Segmentation
 
 
 def show(view, shape=(48, 64), value=GROUND):
-    view.show(np.full((*shape, 3), 128, np.uint8), Segmentation(np.full(shape, value, np.uint8)))
-    return view.newest
+    frame = Frame(np.full((*shape, 3), 128, np.uint8))
+    view.show(frame, Segmentation(np.full(shape, value, np.uint8)), live.own_optics)
+    return view.newest['']
 
 
 def test_while_nobody_watches_only_the_newest_frame_is_held_and_nothing_is_drawn():
     view = Live()
-    first = weakref.ref(show(view).bgr)
+    first = weakref.ref(show(view).frame.bgr)
     assert 'confidence' not in vars(show(view).segmentation)
     assert first() is None
 
@@ -29,8 +30,8 @@ def test_one_operators_held_frame_outlasts_anothers_stream():
     view.keep('pondering', 0, held)
     for _ in range(100):
         passing.append(show(view).number)
-        view.keep('watching', passing[-1] - 1, view.newest)
-    assert view.frame(held.number) is held.bgr
+        view.keep('watching', passing[-1] - 1, view.newest[''])
+    assert view.frame(held.number) is held.frame
     assert view.frame(passing[-2]) is not view.frame(passing[-1])
     with pytest.raises(InputError, match='no longer kept'):
         view.frame(passing[-3])
@@ -40,8 +41,8 @@ def test_one_operators_held_frame_outlasts_anothers_stream():
 def test_kept_frames_are_bounded_in_number_and_in_bytes(shape, kept):
     view, frames = Live(), []
     for viewer in range(kept + 3):
-        frames.append(weakref.ref(show(view, shape).bgr))
-        view.keep(str(viewer), 0, view.newest)
+        frames.append(weakref.ref(show(view, shape).frame.bgr))
+        view.keep(str(viewer), 0, view.newest[''])
     assert [frame() is not None for frame in frames] == [False] * 3 + [True] * kept
 
 

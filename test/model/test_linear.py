@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from terrain_al.features.histograms import Histograms, window_histograms
+from terrain_al.kinds import Kinds
 from terrain_al.model.linear import LinearModel
 
 RNG = np.random.default_rng(0)
@@ -26,7 +27,7 @@ def test_the_mask_is_the_svms_verdict_on_the_window_around_each_pixel(size):
     weights = size * np.random.default_rng(1).normal(size=15)
     bias = -np.median(HISTOGRAMS @ weights)
     decision = HISTOGRAMS @ weights + bias
-    result = LinearModel(Histograms(), '', True, False, weights, bias).segment(BGR)
+    result = LinearModel(Histograms(), '', True, False, Kinds(), None, weights, bias).segment(BGR)
     clear = abs(decision) > 0.01 * max(size, 1)
     assert np.array_equal(result.mask[TOPS + 8, LEFTS + 8][clear] == 1, decision[clear] > 0)
     confidence = result.confidence[TOPS + 8, LEFTS + 8] / 255

@@ -60,6 +60,7 @@ class DeepRover(Rover):
 def test_depth_guards_the_mask_and_the_scan_and_gives_a_cloud(graph, lag):
     rover, clouds = DeepRover(graph), graph.listen(PointCloud2, '/terrain_al/cloud')
     rover.lag = lag
+    rover.repeat(BOX.bgr, lambda: 'guards' in graph.status('depth')['message'])
     rover.finds_the_box()
     guarded = expected(graph.home / 'park.db', Shaper().shape(BOX))
     assert (

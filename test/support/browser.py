@@ -145,7 +145,7 @@ class Tab:
         self.says(f'Saved label {number} as {word}', '#message')
         return id_
 
-    def pixels(self, within='#live'):
+    def pixels(self, within='#live-picture'):
         """Return a sample of a picture's green, a value for every 16 pixels each way."""
         return np.array(self.page.locator(f'{within} canvas').evaluate(_PIXELS), np.uint8)
 

@@ -50,7 +50,7 @@ class ReplayNode(Node):
             )
         self._frames = _frames(log, loop=settings.loop)
         self._started, self._player = False, Player()
-        self.create_subscription(String, TOPIC, lambda verb: self._player.obey(verb.data), 10)
+        self.create_subscription(String, TOPIC, self._obey, 10)
         self._image = self.create_publisher(Image, 'image', qos.IMAGES)
         self._has_tf = bool(find_spec('tf2_msgs'))
         self._must_tell_mount = bool(settings.log) and not self._has_tf
@@ -68,6 +68,9 @@ class ReplayNode(Node):
             f'Playing {log.name}, {len(log)} frames {"with" if log.labelled else "without"} true '
             f'masks, at {rate:.3g} Hz on {self._image.topic_name} once it has a subscriber'
         )
+
+    def _obey(self, verb: String) -> None:
+        self._player.obey(verb.data)
 
     def _send(self) -> None:
         self._started = self._started or self._image.get_subscription_count() > 0

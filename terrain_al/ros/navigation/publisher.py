@@ -93,7 +93,7 @@ class Navigation:
     def publish(self, header: Header, local: LocalMap, scan: Scan) -> None:
         """Publish a map's latest scan, and whatever else of it someone subscribes to.
 
-        A frame that another camera has overtaken waits for the next scan, unless it blocks a sector.
+        A frame that another has overtaken waits for the next scan, unless it blocks a sector.
         """
         before, self.unseeing = self.unseeing, scan.unseeing
         if not (local.newest or scan.blocked or scan.unseeing != before):

@@ -127,7 +127,7 @@ class Scanning:
         view, source = self._surveyor.view, f'{self._camera}, ' * bool(self._camera)
         self._node.get_logger().info(
             f'Scanning {"rectified" if self._calibration.rectified else "raw"} frames from '
-            f'{source}{mount.height:.2f} m up: range_max is {view.range_max:.2f} m and the blind distance '
-            f'{view.blind:.2f} m'
+            f'{source}{mount.height:.2f} m up: range_max is {view.range_max:.2f} m and the '
+            f'blind distance {view.blind:.2f} m'
         )
         return self._surveyor
