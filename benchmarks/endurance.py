@@ -1,53 +1,46 @@
-"""Memory and time per frame over 100,000 frames and 2,000 answers, in one durable Session."""
+"""The node's memory over 100,000 frames with depth, while it teaches itself and answers arrive.
+
+Each frame is sent as soon as the last has its mask, so this takes about a quarter of an hour.
+"""
 
 import argparse
-import itertools
-import tempfile
-import time
-from pathlib import Path
 
-from benchmarks.timing import report
+from benchmarks.timing import report  # isort: split
 
-# isort: split
-import numpy as np
 import psutil
+from sensor_msgs.msg import Image
 
-from benchmarks.scenes import pictured
-from terrain_al import Session
-from terrain_al.experiments.operator import answer
-from terrain_al.session.worker import OBSERVE_PERIOD
+from benchmarks.node import accompany, open_graph
+from terrain_al.experiments.operator import answer_from
+from terrain_al.logs.world import RoughLog
+from terrain_al.ros.demo.supervisor import world_mount
+from terrain_al.ros.messages import from_marker, stamp_ns
 
-RATE = 30
-FRAMES_PER_ANSWER = 50
+FRAMES_PER_ANSWER = 500
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--frames', type=int, default=100_000)
-    count = parser.parse_args().frames
-    pairs, rng = pictured((640, 480)), np.random.default_rng(0)
-    marks = {2500, *range(count // 4, count + 1, count // 4)}
-    rows = [['Frames', 'Answers', 'Mask, ms', 'All work per frame, ms', 'Resident MB', 'File MB']]
-    with tempfile.TemporaryDirectory() as folder, Session(Path(folder, 'field.db')) as session:
-        times = np.zeros((1000, 2))  # Of the latest frames.
-        for number, (bgr, truth) in zip(range(1, count + 1), itertools.cycle(pairs)):
-            if observed := number % round(RATE * OBSERVE_PERIOD) == 1:
-                shift = rng.integers(640)  # So that no view is a repeat.
-                bgr, truth = np.roll(bgr, shift, 1), np.roll(truth, shift, 1)
-            start = time.process_time()
-            session.segment(bgr)
-            masked = time.process_time()
-            if observed:
-                session.observe(bgr, truth)
-                session.queries()
-                session.status()
-            if number % FRAMES_PER_ANSWER == 0:
-                answer(session, 1)
-            times[number % len(times)] = masked - start, time.process_time() - start
-            if number in marks:
-                sizes = psutil.Process().memory_info().rss, session.path.stat().st_size
-                figures = *1000 * times.mean(0), *np.divide(sizes, 1e6)
-                rows.append([f'{number:,}', len(session.labels()), *figures])
+    count, log = parser.parse_args().frames, list(RoughLog(frames=700, size=(320, 240), rate=10))
+    rows = [['Frames', 'Answers', "Robot's labels", 'Resident MB', 'File MB']]
+    with open_graph() as graph:
+        path, masks = graph.home / 'field.db', graph.listen(Image, '/terrain_al/mask')
+        process = psutil.Process(graph.start(session=path, self_teach=True, **world_mount()).pid)
+        camera, operator = graph.camera(rate=2), graph.operator()  # Its timer makes up for a loss.
+        accompany(graph, camera.play((frame.bgr, frame.truth) for frame in log), log)
+        for number in range(1, count + 1):
+            graph.until(lambda: masks)
+            masks.clear()
+            camera.send()
+            if number % FRAMES_PER_ANSWER == 0 and operator.open:
+                marker = operator.question()
+                truth = camera.truths[stamp_ns(marker.header)]
+                operator.send(marker.id, answer_from(truth, from_marker(marker)))
+            if number == count // 10 or number % (count // 4) == 0:
+                sizes = process.memory_info().rss / 1e6, path.stat().st_size / 1e6
+                own = graph.status('learning')['robot_labels']
+                rows.append([f'{number:,}', len(set(operator.removed)), own, *sizes])
     report(rows)
 
 

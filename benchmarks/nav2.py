@@ -36,10 +36,10 @@ ROBOT = {'robot.radius': ROBOT_RADIUS, 'robot.height': ROBOT_HEIGHT}
 PATIENCE = 60  # Seconds for a course of 11 m.
 
 
-def generate(home: Path, mount: Mount, options) -> Path:
+def generate(home: Path, mount: Mount, options, *more: str) -> Path:
     words = ['nav2', options.params, '--out', home / 'nav2.yaml', '--fov-width', 80]
     words += ['--fov-height', 64, '--height', mount.height, '--pitch', mount.pitch, '--x', mount.x]
-    words += ['--depth'] * (options.senses != 'colour')
+    words += ['--depth'] * (options.senses != 'colour') + list(more)
     with contextlib.redirect_stdout(io.StringIO()):
         cli.main([*map(str, words), '--delay', str(options.delay), '--distro', options.distro])
     return home / 'nav2.yaml'
@@ -95,22 +95,27 @@ def faults(robot, node) -> dict:
     }
 
 
+def start(graph, parameters: Path, mount: Mount, options, **given) -> tuple:
+    """Start the node, the robot and Nav2. Return the node, the servers, and what `cross` takes."""
+    monitor = yaml.safe_load(parameters.read_text())['collision_monitor']['ros__parameters']
+    placed = {f'camera.{part}': getattr(mount, part) for part in ('height', 'pitch', 'x')}
+    node = graph.start(**placed, **ROBOT, **given)
+    robot = Robot(graph, LENS, options, monitor['cmd_vel_out_topic'])
+    servers = nav2_stack.start(graph, parameters, monitor['cmd_vel_in_topic'])
+    return node, servers, (graph, robot, nav2_stack.Navigator(graph))
+
+
 def run(mount: Mount, options) -> bool:
     with open_graph() as graph:
         parameters = generate(graph.home, mount, options)
-        monitor = yaml.safe_load(parameters.read_text())['collision_monitor']['ros__parameters']
-        placed = {f'camera.{part}': getattr(mount, part) for part in ('height', 'pitch', 'x')}
         session = teach_park(graph.home / 'park.db', mount)
-        node = graph.start(session=session, **placed, **ROBOT)
-        robot = Robot(graph, LENS, options, monitor['cmd_vel_out_topic'])
-        servers = nav2_stack.start(graph, parameters, monitor['cmd_vel_in_topic'])
-        stack = graph, robot, nav2_stack.Navigator(graph)
+        node, servers, stack = start(graph, parameters, mount, options, session=session)
         courses = {seed: Course(seed, LENS, mount, rough=options.rough) for seed in options.courses}
         rows = [(seed, *cross(*stack, course)) for seed, course in courses.items()]
         report([(f'Course, {mount.height} m up', 'With', 'Result', 'Least gap, m', 's'), *rows])
         stops = [
             (name, *stop_for(*stack, Course(0, LENS, mount, empty=True), fault))
-            for name, fault in faults(robot, node).items()
+            for name, fault in faults(stack[1], node).items()
         ]
         report([('Fault at 1 m/s', 'Seconds until Nav2 says stop', 'Metres until rest'), *stops])
         for server in servers:
@@ -120,8 +125,8 @@ def run(mount: Mount, options) -> bool:
     return crossed == len(rows) and all(distance for _, _, distance in stops)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def make_parser(description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument('--heights', type=float, nargs='+', default=[0.3, 0.6, 1.0])
     parser.add_argument('--courses', type=int, nargs='*', default=range(20), help='their seeds')
     parser.add_argument('--rate', type=float, default=10, help="the camera's, in Hz")
@@ -131,7 +136,11 @@ def main() -> int:
     parser.add_argument('--senses', choices=['colour', 'depth', 'both'], default='colour')
     parser.add_argument('--distro', default='auto')
     parser.add_argument('--params', default=Path(__file__).with_name('nav2_params.yaml'))
-    options = parser.parse_args()
+    return parser
+
+
+def main() -> int:
+    options = make_parser(__doc__).parse_args()
     passed = [run(Mount(height, pitch=0.2, x=0.15), options) for height in options.heights]
     return int(not all(passed))
 

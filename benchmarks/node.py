@@ -1,6 +1,8 @@
 """The node over DDS at 30 Hz while answers arrive, against a node that sends blank masks."""
 
 import argparse
+import contextlib
+import sqlite3
 import sys
 import tempfile
 import time
@@ -11,13 +13,15 @@ from benchmarks.timing import report
 # isort: split
 import numpy as np
 import psutil
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image
 
-from benchmarks.scenes import pictured, teach
+from benchmarks.scenes import pictured, shifted, teach
 from terrain_al import Session
 from terrain_al.experiments.operator import answer_from
 from terrain_al.logs.messages import COMPANIONS, make_companions
 from terrain_al.logs.world import RoughLog, WorldLog
+from terrain_al.ros.demo import isolation
 from terrain_al.ros.demo.supervisor import world_mount
 from terrain_al.ros.messages import (
     from_marker,
@@ -27,6 +31,7 @@ from terrain_al.ros.messages import (
     to_camera_info,
     to_image,
 )
+from terrain_al.store import schema
 
 sys.path.append(str(Path(__file__).parent.parent / 'test'))
 from support.ros import open_graph
@@ -35,6 +40,7 @@ RATE = 30
 ANSWER_PERIOD = 1.0  # Seconds: a quick operator.
 VGA, FULL_HD = (640, 480), (1920, 1080)
 SPIN = 'from terrain_al.ros.process import run; run("benchmarks.blank_node", "Blank")'
+BARE = 'import rclpy; rclpy.init(); rclpy.spin(rclpy.create_node("bare"))'
 BLANK = [sys.executable, '-c', SPIN]
 
 
@@ -125,17 +131,48 @@ def thread_times(process):
     return {task.name: int((task / 'schedstat').read_text().split()[0]) / 1e9 for task in tasks}
 
 
-def first_mask(frames, session=None):
-    """Return the seconds from starting the process to its first mask."""
+def first_masks(frames, session=None):
+    """Return the seconds from starting the process to its first mask, and to one with a model."""
     with open_graph() as graph:
         masks = graph.listen(Image, '/terrain_al/mask')
         graph.camera(rate=RATE).play(frames)
         start = time.monotonic()
         graph.start(session=session) if session else graph.run(BLANK)
         graph.until(lambda: masks)
-        elapsed = time.monotonic() - start
-        assert not session or any(masks[0].data)
-        return elapsed
+        first = time.monotonic() - start
+        graph.until(lambda: not session or np.any(masks[-1].data))
+        return first, time.monotonic() - start
+
+
+def as_format_1(path):
+    """Return a copy of a session in the first format, with no descriptors that could be used."""
+    old = path.with_name(f'{path.name} 1')
+    with contextlib.closing(sqlite3.connect(old)) as sql, sql:
+        sql.execute('ATTACH ? AS new', [str(path)])
+        schema.migrate(sql, 1)
+        for table in 'pictures', 'windows', 'answers':
+            columns = ', '.join(row[1] for row in sql.execute(f'PRAGMA main.table_info({table})'))
+            sql.execute(f'INSERT INTO main.{table} SELECT {columns} FROM new.{table}')
+    return old
+
+
+def idle_under_a_clock():
+    """Return the share of a core that bare rclpy and the node take under a 1 kHz /clock."""
+    shares = []
+    for words in [sys.executable, '-c', BARE], isolation.command('terrain_node', {}):
+        with open_graph() as graph:
+            node = graph.run([*words, '--ros-args', '-p', 'use_sim_time:=true'])
+            clock = graph.node.create_publisher(Clock, '/clock', 1)
+            graph.until(clock.get_subscription_count)
+            graph.node.create_timer(
+                0.001, lambda c=clock: c.publish(Clock(clock=graph.header().stamp))
+            )
+            graph.spin(3)
+            before = sum(thread_times(psutil.Process(node.pid)).values())
+            graph.spin(5)
+            shares.append(20 * (sum(thread_times(psutil.Process(node.pid)).values()) - before))
+            node.stop()
+    return shares
 
 
 def row(name, figures, blank):
@@ -160,9 +197,9 @@ def main():
     rows = [[*header, 'p99, ms', 'Resident MB (of it shared)']]
     with tempfile.TemporaryDirectory() as folder:
 
-        def session(name, labels=50):
+        def session(name, labels=50, pairs=frames):
             with Session(Path(folder, name)) as empty:
-                return teach(empty, frames, labels).path
+                return teach(empty, pairs, labels).path
 
         blank = stream(frames, seconds)
         rows.append(row('640x480, blank', blank, blank))
@@ -176,9 +213,16 @@ def main():
         rows.append(row('1080p, blank', blank, blank))
         rows.append(row('1080p, scan', stream(large, seconds / 3, session('c'), scan=True), blank))
         report(rows)
-        starts = {'Blank': None, 'With 1,000 labels': session('d', 1000)}
-        times = [[name, f'{first_mask(frames, path):.2f}'] for name, path in starts.items()]
-        return report([['Node', 'Start to first mask, s'], *times])
+        few, many = session('d', 1000), session('e', 1000, list(shifted(frames, 64_000)))
+        starts = {
+            'Blank': None,
+            'With 1,000 labels': few,
+            'The same in format 1': as_format_1(few),
+            'Format 1, on about 500 pictures': as_format_1(many),
+        }
+        times = [[name, *first_masks(frames, path)] for name, path in starts.items()]
+        report([['Node', 'Start to first mask, s', 'To a mask from the model, s'], *times])
+    return report([['Idle under /clock: bare rclpy, %', 'The node, %'], idle_under_a_clock()])
 
 
 if __name__ == '__main__':

@@ -2,6 +2,11 @@
 # ground. The cloud must be organised and registered to the colour image, one point per pixel.
 #
 # This layer does not notice a silent source. Keep the Collision Monitor from `terrain-al nav2`.
+# Nor does it filter by height: a ceiling, or a branch that the robot could pass under, is an
+# obstacle in the mask and blocks the ground below it.
+#
+# With `kinds`, read /terrain_al/kinds in place of the mask, list each kind in class_types as the
+# commented lines do, and give `ground` the highest of their costs.
 
 local_costmap:
   local_costmap:
@@ -24,6 +29,10 @@ local_costmap:
             classes: [ground]
             base_cost: 0
             max_cost: 0
+          # lawn:
+          #   classes: [lawn]
+          #   base_cost: 102  # The kind's cost of 40, out of 254 instead of 100.
+          #   max_cost: 102
           blocked:
             classes: [obstacle, unknown]
             # Unknown has confidence 0, so it never passes mark_confidence to reach max_cost.

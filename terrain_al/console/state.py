@@ -23,6 +23,7 @@ def describe(now: 'Snapshot', author: str) -> dict[str, Any]:
         'counts': status.labels,
         'kinds': str(now.model.kinds),
         'score': status.score.lines() if status.score else [],
+        'loading': now.loading,
         'error': now.error,
     }
 

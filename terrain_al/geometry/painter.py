@@ -22,13 +22,13 @@ class Painter:
         self._straight = np.vstack([np.column_stack([np.diag(scale), -low * scale]), [0, 0, 1]])
         u, v = np.indices(_SIZE[::-1].tolist())[::-1].reshape(2, -1)
         points = np.column_stack([u, v, np.ones(len(u))]) @ np.linalg.inv(self._straight).T
-        self._places = lens.pixels(points).reshape(*_SIZE[::-1], 2).astype(np.float32)
+        self._x, self._y = cv2.split(lens.pixels(points).reshape(*_SIZE[::-1], 2).astype('f4'))
 
     def paint(self, grid: Grid, kinds: np.ndarray, sighting: Sighting) -> None:
         """Paint an image of ids, of the frame's size, as far as its sighting saw the ground."""
         mount = sighting.mount
         from_camera = [[1, 0, -mount.x], [0, 1, -mount.y], [0, 0, -mount.height]]
-        straight = cv2.remap(kinds, self._places, np.zeros(0), cv2.INTER_NEAREST)
+        straight = cv2.remap(kinds, self._x, self._y, cv2.INTER_NEAREST)
         # Behind the camera a homography gives the same pixels again.
         end = np.where(sighting.view.near < sighting.reached, sighting.reached, np.float32(0))
         grid.paint(straight, self._straight @ mount.rotation.T @ from_camera, end)

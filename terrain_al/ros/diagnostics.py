@@ -11,7 +11,7 @@ from terrain_al.ros.complaints import one_line
 from terrain_al.ros.eye import Eye
 from terrain_al.ros.navigation.publisher import Navigation
 from terrain_al.session.keeper import OUTDATED
-from terrain_al.session.worker import Snapshot
+from terrain_al.session.worker import LOADING, Snapshot
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 
@@ -78,6 +78,8 @@ def learning_status(snapshot: Snapshot, session_path: object) -> DiagnosticStatu
     state = snapshot.status
     if snapshot.error:
         level, message = ERROR, snapshot.error
+    elif snapshot.loading:
+        level, message = WARN, LOADING
     elif not state.ready:
         level, message = WARN, 'no model yet: teach both ground and an obstacle'
     elif state.outdated:

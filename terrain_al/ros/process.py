@@ -7,6 +7,7 @@ import signal
 import sys
 import tempfile
 import threading
+import time
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,6 +20,7 @@ _ENDING_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 # After each NumPy or OpenCV call a mask must win the interpreter back from the worker thread.
 # At Python's usual 5 ms a time, that would take far longer than the mask itself.
 _SWITCH_INTERVAL = 0.0001
+_CLOCK_PERIOD = 0.004  # Seconds.
 
 
 class Finished(Exception):
@@ -83,6 +85,18 @@ def _can_log() -> bool:
     return True
 
 
+class _Pace:
+    """Skips some of a fast /clock. Each message costs a look at all of a node's many topics."""
+
+    def __init__(self, node: Any) -> None:
+        self._clock, self._time, self._due = node.get_clock(), 0, 0.0
+
+    def __call__(self) -> None:
+        if self._clock.ros_time_is_active and self._time != (now := self._clock.now().nanoseconds):
+            time.sleep(max(self._due - time.monotonic(), 0))
+            self._time, self._due = now, time.monotonic() + _CLOCK_PERIOD
+
+
 def _spin(node: Any) -> None:
     from rclpy.exceptions import InvalidHandle
     from rclpy.executors import SingleThreadedExecutor
@@ -99,10 +113,12 @@ def _spin(node: Any) -> None:
             signalled.trigger()
 
     threading.Thread(target=await_signal, name='signals', daemon=True).start()
+    pace = _Pace(node)
     gc.freeze()  # A full collection would walk every imported object, between two masks.
     try:
         while not ending.is_set():
             executor.spin_once()
+            pace()
     except Finished:
         pass
     finally:

@@ -83,6 +83,11 @@ class Learner:
         rows = np.array([self._examples[id_] for id_ in ids], np.float32)
         return Examples(*np.split(rows.reshape(-1, self._size), self._splits, axis=1))
 
+    def backlog(self) -> int:
+        """Return how many pictures must be described before there is a model."""
+        new = self._store.all_answers().keys() - self._examples.keys()
+        return len({self._store.windows[id_].picture for id_ in new})
+
     def save_examples(self) -> None:
         """Leave the examples computed so far in the file, so that the next start is quick."""
         if unsaved := self._unsaved:

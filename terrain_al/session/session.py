@@ -111,6 +111,11 @@ class Session:
         return self._learner.blank
 
     @property
+    def backlog(self) -> int:
+        """How many pictures `model` must first read again, as after an upgrade."""
+        return self._learner.backlog()
+
+    @property
     def frozen(self) -> bool:
         """Whether the model is pinned."""
         return self._keeper.frozen

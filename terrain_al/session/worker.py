@@ -21,6 +21,8 @@ from terrain_al.session.session import Session
 MAX_WAITING_CALLS = 1024
 OBSERVE_PERIOD = 0.5  # Seconds. Frames closer in time than this add little to the pool.
 RECHECK_PERIOD = 5.0  # Seconds between looks at a disk that refused a write.
+_QUICK_START = 100  # Pictures. With more to read, the first masks do not wait for the model.
+LOADING = 'the labels are being read: the mask is all unknown for a few seconds'
 
 Result = TypeVar('Result')
 _Offer = tuple[Frame | np.ndarray, Any]
@@ -37,6 +39,7 @@ class Snapshot:
     version: int = dataclasses.field(default=0, compare=False)
     edits: Edits = dataclasses.field(default_factory=Edits)
     rigs: Rigs = dataclasses.field(default_factory=dict)
+    loading: bool = False  # There are labels, but their model is not trained yet.
 
 
 class Worker:
@@ -57,7 +60,10 @@ class Worker:
         self._fault = ''
         self._wake = threading.Condition()
         self._thread = threading.Thread(target=self._run, name='learner', daemon=True)
-        self._learn([], ask=False)
+        if session.backlog > _QUICK_START:
+            self._publish(loading=True)
+        else:
+            self._learn([], ask=False)
 
     def start(self) -> None:
         """Start the thread."""
@@ -101,6 +107,9 @@ class Worker:
         return future
 
     def _run(self) -> None:
+        if self.snapshot.loading:
+            self._learn([], ask=False)
+            self._publish(loading=False)
         while True:
             with self._wake:
                 patience = RECHECK_PERIOD if self._session.write_error else None

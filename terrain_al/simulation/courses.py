@@ -12,12 +12,14 @@ from terrain_al.simulation.scene import (
     NATURAL,
     Solid,
     body_pitch,
+    garden_y,
     park,
     person,
     thing,
     wall,
 )
 from terrain_al.simulation.terrain import LEVEL, Slab, Terrain, ramp
+from terrain_al.simulation.textures import MAP_SCALE, ground_map
 
 ROBOT_RADIUS, ROBOT_HEIGHT = 0.25, 0.8  # Metres.
 FEATURES = ('nature', 'strangers', 'gate', 'person', 'tight ends')
@@ -112,3 +114,24 @@ class Course:
             self._walk = seconds, robot.y
         since, y = self._walk or (seconds, robot.y)
         return person(self._crossing, y + max(_ASIDE - _WALK * (seconds - since), 0))
+
+
+class GardenCourse(Course):
+    """Two ends of a bend in the garden's path. If it is `blocked`, a wall stands across it."""
+
+    def __init__(self, seed: int, lens: Lens, mount: Mount, *, blocked: bool = False) -> None:
+        super().__init__(seed, lens, mount, empty=True)
+        x = LENGTH / 20 * (1 + 2 * (seed % 8))  # Where the path is farthest to one side.
+        self.start, self.goal = (Pose(at, float(garden_y(at))) for at in (x, x + _LENGTH + 1))
+        self.feature = 'a wall' if blocked else 'a clear path'
+        if blocked:
+            middle = float(garden_y(x + 5))
+            self.solids += wall(x + 5, middle - 1.2, middle + 1.2)
+        self._renderer = Renderer(self.solids, lens, garden=True)
+
+    @staticmethod
+    def kind_under(pose: Pose) -> int:
+        """Return the id of the kind of ground that the robot stands on."""
+        kinds = ground_map(garden=True).kinds
+        assert kinds is not None
+        return int(kinds[round(pose.y * MAP_SCALE) + len(kinds) // 2, round(pose.x * MAP_SCALE)])

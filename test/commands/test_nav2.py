@@ -169,3 +169,15 @@ def test_with_depth_the_cloud_feeds_a_voxel_layer_which_goes_again_without(merge
     assert costmap['plugins'] == ['lidar', 'terrain_layer', 'terrain_voxel_layer', 'margin']
     assert costmap['terrain_voxel_layer']['ends']['topic'] == '/terrain_al/cloud'
     assert merged(tree) == merged(TEXT)
+
+
+def test_costs_go_under_all_layers_of_a_rolling_costmap_and_of_no_other(merged, capsys):
+    own = with_costmap(rolling_window=True)
+    fixed = block(own, 'global_costmap') | {'rolling_window': False}
+    own['global_costmap'] = {'global_costmap': {'ros__parameters': fixed}}
+    new = merged(own, '--costs')
+    local, wide = block(new, 'local_costmap'), block(new, 'global_costmap')
+    assert local[local['plugins'][0]]['map_topic'] == '/terrain_al/costs'
+    assert local['trinary_costmap'] is False and wide['plugins'][0] == 'lidar'
+    assert 'The global costmap does not get the costs' in capsys.readouterr().out
+    assert merged(new, '--costs') == new

@@ -1,3 +1,4 @@
+import json
 import signal
 import subprocess
 import sys
@@ -29,6 +30,20 @@ def test_teach_serves_a_log_without_ros_and_ends_cleanly_on_ctrl_c(tmp_path):
             id_ = client.state()['questions'][0]
             assert client.command('answer', id=id_, was=None, answer='ground').status == 200
             until(lambda: int(client.live().headers.get('X-Frame', 0)) > 3)  # The log loops.
+            body = json.dumps({'key': 1, 'run': client.state()['run'], 'do': 'pause'})
+            client.request('player', body, {'Content-Type': 'application/json'})
+            last = until(
+                lambda: (
+                    (n := client.live().headers['X-Frame'])
+                    and client.live(after=n).status == 204
+                    and int(n)
+                )
+            )
+            client.request(
+                'player', body.replace('pause', 'step'), {'Content-Type': 'application/json'}
+            )
+            until(lambda: client.live().headers['X-Frame'] == str(last + 1))
+            assert client.live(after=last + 1).status == 204 and client.state()['log'] == 'paused'
             process.send_signal(signal.SIGINT)
             errors = process.communicate(timeout=TIMEOUT)[1]
         finally:

@@ -89,3 +89,13 @@ def test_depth_that_is_named_is_waited_for(graph, launch, taught):
     launch('terrain_al.launch.py', 'depth:=/depth', f'session:={taught}')
     graph.camera().play(scene())
     assert graph.until(lambda: 'no depth on /depth' in graph.status('depth')['message'])
+
+
+def test_each_camera_has_its_own_topics_and_parameters(graph, launch, taught):
+    words = 'cameras:=[front,rear]', 'rear/image:=/back/raw', 'rear.height:=1', 'kinds:=[path=0]'
+    launch('terrain_al.launch.py', f'session:={taught}', *words)
+    masks = graph.listen(Image, '/terrain_al/rear/kinds')
+    graph.camera('/back/raw').play(scene())
+    graph.until(lambda: masks)
+    values = graph.call(GetParameters, '/terrain_al/get_parameters', names=['rear.height']).values
+    assert values[0].double_value == 1

@@ -1,4 +1,6 @@
+import contextlib
 import queue
+import sqlite3
 import threading
 
 import pytest
@@ -78,4 +80,16 @@ def test_a_session_whose_training_fails_still_starts_and_claims_nothing(taught):
     worker = Worker(Session(taught, recipe=breaking_recipe(LABELS // 2)))
     assert 'learning has failed' in worker.snapshot.error
     assert not worker.snapshot.model.segment(BGR).mask.any()
+    worker.stop()
+
+
+def test_with_many_pictures_to_read_again_the_first_snapshot_does_not_wait(taught, monkeypatch):
+    monkeypatch.setattr('terrain_al.session.worker._QUICK_START', 2)
+    with contextlib.closing(sqlite3.connect(taught)) as sql, sql:
+        sql.execute('DELETE FROM examples')
+    worker = Worker(Session(taught))
+    assert worker.snapshot.loading and not worker.snapshot.model.ready
+    worker.start()
+    worker.submit(Session.counts).result(60)
+    assert worker.snapshot.model.ready and not worker.snapshot.loading
     worker.stop()

@@ -163,6 +163,11 @@ class Tab:
         until(lambda: self.text('#live-note') != 'No picture yet')
 
     def draw(self, *points):
+        """Mark the live view for a correction."""
+        self.mark(*points)
+        self.says('What is marked?', '#live-note')
+
+    def mark(self, *points):
         """Tap the live view, or draw on it, at fractions of its size."""
         self.page.locator('#live-picture').scroll_into_view_if_needed()
         box = self.page.locator('#live-picture').bounding_box()
@@ -180,7 +185,6 @@ class Tab:
             for to in rest:
                 self.page.mouse.move(*to)
             self.page.mouse.up()
-        self.says('What is marked?', '#live-note')
 
     def _on_console(self, message):
         if 'Content Security Policy' in message.text:

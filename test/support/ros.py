@@ -84,7 +84,7 @@ class Camera:
         reliability = ReliabilityPolicy.BEST_EFFORT if best_effort else ReliabilityPolicy.RELIABLE
         profile = QoSProfile(depth=5, reliability=reliability)
         self.publisher = graph.node.create_publisher(kind, topic, profile)
-        self._timer = graph.node.create_timer(1 / rate, self._tick)
+        self._timer = graph.node.create_timer(1 / rate, self.send)
         self.convert = to_image
         self.frames = []
         self.truths = {}
@@ -103,7 +103,7 @@ class Camera:
         self._graph.node.destroy_timer(self._timer)
         self._graph.node.destroy_publisher(self.publisher)
 
-    def _tick(self):
+    def send(self):
         if self.frames:
             bgr, truth = self.frames[self.sent % len(self.frames)]
             header = self._graph.header()

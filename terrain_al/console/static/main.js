@@ -44,6 +44,7 @@ function advice({ link, state, heard }) {
   }
   if (link === 'connecting') return ['plain', 'Connecting…'];
   if (state.error) return ['alarm', sentence(state.error)];
+  if (state.loading) return ['plain', 'Reading the labels. The mask comes in a few seconds.'];
   if (state.fault) return ['alarm', sentence(state.fault)];
   if (state.camera === 'stale' && state.log !== 'paused')
     return ['alarm', 'The camera has stopped, so there is no mask.'];
