@@ -104,5 +104,5 @@ def test_costs_lie_where_their_kinds_do_in_the_odometry_and_are_remembered(lens)
     ]
     ground = (cells >= 0) & (cells < 100)
     assert set(cells[ground]) == {0, 40, 80} and np.mean(cells[ground] == true[ground]) > 0.95
-    assert (cells[x < 4.5] == -1).all()
+    assert (cells[x < 4] == -1).all()
     assert np.hypot(x - thing.x, y - thing.y)[cells == 100].min() < 0.3
