@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import re
 import shutil
 
 import numpy as np
@@ -137,7 +138,7 @@ class Tab:
 
     def answer(self, word):
         """Answer by touch or by key, and wait for the acknowledgement."""
-        id_, number = self.question(), self.text('#question-number').split()[-1]
+        id_, number = self.question(), re.search(r'\d+', self.text('#question-number'))[0]
         if self.touch:
             self.button(word, '#question').tap()
         else:
