@@ -1,11 +1,12 @@
 # Each target sets up what it needs in $(VENV): on top of a sourced ROS 2 if there is one, and
 # otherwise with the rclpy wheels. ARGS go to the command, as in: make demo ARGS=my_log
-PYTHON ?= python3
-
 ifeq ($(ROS_DISTRO),)
+# .python-version names the newest Python that rclpy and onnxruntime have wheels for.
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 VENV ?= .venv
 WHEELS = ros,
 else
+PYTHON ?= python3
 VENV ?= .venv-$(ROS_DISTRO)
 VENV_OPTIONS = --system-site-packages
 # ROS's compiled modules need the NumPy that they were built with.

@@ -27,7 +27,7 @@ setup(
         ('share/terrain_al/launch', glob('launch/*.launch.py')),
         ('share/terrain_al/config', glob('config/*')),
     ],
-    python_requires='>=3.10',
+    python_requires='>=3.10',  # Humble's.
     zip_safe=False,
     install_requires=[
         'aiohttp>=3.8',
