@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>terrain_al</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Teach a ground robot its terrain from a few answers, and drive by the mask.</description>
   <maintainer email="maintainers@users.noreply.terrainal.example">Terrainal maintainers</maintainer>
   <license>Apache-2.0</license>

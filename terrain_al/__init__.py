@@ -32,7 +32,7 @@ __all__ = [
     'StoreError',
     'TerrainError',
 ]
-__version__ = '0.1.0'
+__version__ = '0.2.0'
 
 # Imported on first use, so that the command line starts without NumPy.
 _MODULES = {

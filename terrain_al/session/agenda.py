@@ -48,7 +48,7 @@ class Agenda:
     def check(self) -> None:
         """Start a check, unless one is under way."""
         if not self.checking:
-            self.checker.start(self._learner.training.model)
+            self.checker.start(self._learner.training.model, asked_for=True)
             self._updated = None
 
     def close(self, ids: Iterable[int]) -> None:

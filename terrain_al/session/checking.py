@@ -36,20 +36,23 @@ class Checker:
     def __init__(self, rules: Checking, pool: Pool, store: Store) -> None:
         self._rules, self._pool, self._store = rules, pool, store
         self.to_draw = self._not_before = 0
+        self._asked_for = False
         self._judge: Model | None = None
         self.judges: dict[int, Model] = {}  # The model under test, by the id of each question.
 
-    def start(self, model: Model) -> None:
-        """Begin a check of this model."""
+    def start(self, model: Model, *, asked_for: bool = False) -> None:
+        """Begin a check of this model. One that the operator has `asked_for` is never put off."""
         if not model.ready:
             raise InputError('there is no mask to check: teach both ground and an obstacle first')
         if not len(self._pool):
             raise InputError('there are no frames to check on: show the robot some ground first')
-        self.to_draw, self._judge = self._rules.size, model
+        self.to_draw, self._judge, self._asked_for = self._rules.size, model, asked_for
 
     def put_off(self) -> None:
-        """Draw no more windows, and start no check for a while."""
-        self.to_draw, self._not_before = 0, len(self._store.answers) + self._rules.calm
+        """End a check that started by itself, and start no other for a while."""
+        self._not_before = len(self._store.answers) + self._rules.calm
+        if not self._asked_for:
+            self.to_draw = 0
 
     def is_due(self) -> bool:
         """Tell whether there are so many new labels that the last check no longer speaks."""

@@ -92,10 +92,11 @@ def test_undoing_a_stroke_shows_its_frame_after_a_restart_ready_to_be_marked_aga
     tab.draw((0.2, 0.8), (0.8, 0.8))
     tab.press('Obstacle', '#live')
     tab.says('Saved 4 labels', '#message')
+    stored = served.call(lambda session: session.picture(session.labels()[-1].id).bgr)
     served.restart()
     tab.page.reload()
     tab.press('Undo')
-    tab.shows(served, bgr)
+    tab.shows(served, stored)
     until(lambda: tab.page.locator('#live-boxes .box:visible').count() == 4)
     assert served.answers() == labels
     tab.draw((0.5, 0.8))

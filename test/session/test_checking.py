@@ -53,6 +53,14 @@ def test_an_undone_answer_is_still_part_of_the_check(session):
     assert session.labels()[-1].source == 'check'
 
 
+def test_a_check_that_was_asked_for_runs_on_new_terrain_too(session):
+    answer(session, 25)
+    for bgr, truth in scene():
+        session.observe(np.ascontiguousarray(bgr[..., ::-1]), truth)
+    assert session.status().new_terrain
+    assert sum(query.check for query in run_check(session)) == 20 and session.status().score
+
+
 def test_enough_needs_a_check_and_then_holds(session):
     shown_so_far = []
     for _ in range(110):
