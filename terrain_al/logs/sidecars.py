@@ -77,7 +77,7 @@ class Calibration:
 
     def __init__(self, folder: Path) -> None:
         self._fields: dict[str, Any] = {}
-        self._size: tuple[Any, Any] = None, None
+        self._size: tuple[int, ...] = 0, 0
         for self._path in filter(Path.is_file, (folder / name for name in CALIBRATIONS)):
             try:
                 with blamed_on(self._path):
@@ -93,7 +93,7 @@ class Calibration:
     def lens(self, width: int, height: int) -> Lens:
         """Return the lens for frames of that size."""
         with blamed_on(self._path):
-            if self._size not in ((None, None), (width, height)):
+            if self._size not in ((0, 0), (width, height)):
                 raise InputError(
                     'it describes a {}x{} image, '.format(*self._size)
                     + f'but the frames are {width}x{height}: calibrate at this size'
@@ -110,7 +110,7 @@ class Calibration:
                 fx, fy, cx, cy = (found[name] for name in ('fx', 'fy', 'cx', 'cy'))
             distortion = found.get('distortion_coefficients', {}).get('data', ())
             fields = {'fx': float(fx), 'fy': float(fy), 'cx': float(cx), 'cy': float(cy)}
-            self._size = found.get('image_width'), found.get('image_height')
+            self._size = tuple(int(found.get(f'image_{side}') or 0) for side in ('width', 'height'))
             self._fields = fields | {
                 'model': str(found.get('distortion_model', 'plumb_bob')),
                 'distortion': tuple(map(float, distortion)),

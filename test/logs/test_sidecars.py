@@ -21,6 +21,7 @@ POSES = '# x y heading\n0 0 0\n0.5, 0, 0.1\n\n1\t0\t-2e-1\n'
 SAVED = {
     'clean': lambda text: text.encode(),
     'Windows': lambda text: text.replace('\n', '\r\n').encode('utf-8-sig'),
+    'quoted numbers': lambda text: text.replace('width: 64', 'width: "64"').encode(),
     'no last line break': lambda text: text.rstrip().encode(),
     'trailing blanks': lambda text: text.replace('\n', '  \n').encode() + b'\n\n',
 }
