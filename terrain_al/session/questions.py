@@ -32,7 +32,7 @@ class Asking:
     """
 
     boundary: float = 3.0
-    clarity: float = 2.0
+    clarity: float = 0.8  # At 2, more questions can be answered, but needless stops double.
     sigma: float | None = 1.1  # The width of a Gaussian design, the SVM's being 1.
     kinds: float = 0.5  # What the border between two kinds is worth, that of the ground being 1.
     # These three bound the time of a choice.
