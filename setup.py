@@ -50,7 +50,8 @@ setup(
         'test': ['hypothesis', 'playwright<1.65', 'psutil', 'pytest'],
         'lint': ['mypy', 'ruff', 'types-PyYAML'],
         'training': ['onnx', 'torch>=2.9', 'transformers'],
-        'benchmarks': ['psutil', 'pypatchworkpp', 'scikit-activeml'],
+        # Patchwork++ has no wheels for a newer Python, and its own build downloads Eigen.
+        'benchmarks': ['psutil', 'pypatchworkpp; python_version < "3.14"', 'scikit-activeml'],
     },
     entry_points={
         'console_scripts': [

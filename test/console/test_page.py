@@ -118,10 +118,9 @@ def test_an_answer_whose_reply_is_lost_is_sent_again_and_taken_once(served, visi
 def test_a_silent_link_shows_as_stale_takes_no_answer_and_recovers(served, visit):
     tab = visit(served.address)
     question = tab.question()
-    tab.page.route('**/state*', lambda route: None)
-    tab.says('This page is stale', '#advice')
-    tab.page.keyboard.press('g')
-    tab.page.unroute_all(behavior='ignoreErrors')
+    with tab.silent('**/state*'):
+        tab.says('This page is stale', '#advice')
+        tab.page.keyboard.press('g')
     assert tab.answer('obstacle') == question
     assert served.answers() == {question: 'obstacle'}
 

@@ -123,3 +123,4 @@ def test_the_live_view_comes_back_with_the_link_though_a_picture_never_ends(serv
     tab.page.context.set_offline(False)
     served.show(LATER)
     tab.shows(served, LATER)
+    caught[0].abort()

@@ -103,6 +103,17 @@ class Tab:
         self.page.on('console', self._on_console)
         self.page.goto(address)
 
+    @contextlib.contextmanager
+    def silent(self, pattern):
+        """Leave the requests that match unanswered for a while."""
+        held, over = [], False
+        self.page.route(pattern, lambda route: route.continue_() if over else held.append(route))
+        yield
+        over = True
+        # Playwright would finish a forgotten route in whichever thread next collects garbage.
+        for route in held:
+            route.abort()
+
     def button(self, name, within='body'):
         return self.page.locator(within).get_by_role('button', name=name)
 
