@@ -7,7 +7,7 @@ import sqlite3
 import numpy as np
 import pytest
 
-from terrain_al import InputError, Pose, Robot, Session, Shaper
+from terrain_al import Config, InputError, Pose, Robot, Session, Shaper
 from terrain_al.experiments.operator import answer, show
 from terrain_al.experiments.protocol import accuracy
 from terrain_al.logs.reader import open_log
@@ -25,9 +25,9 @@ def drive(depth=True):
     return list(map(Shaper().shape, RoughLog(size=SIZE)))
 
 
-def self_taught(frames, path=None, **rules):
+def self_taught(frames, path=None, seed=0, **rules):
     recipe = dataclasses.replace(RECIPES['default'], self_teaching=SelfTeaching(**rules))
-    session = Session(path, recipe=recipe)
+    session = Session(path, Config(seed=seed), recipe=recipe)
     session.self_teaching = Robot(radius=0.25)
     for frame in frames:
         session.observe(frame, frame.truth)
@@ -40,11 +40,13 @@ def sources(session):
 
 @pytest.mark.parametrize(('depth', 'loss'), [(True, 1), (False, 3)], ids=['depth', 'odometry'])
 def test_a_minute_with_no_answers_comes_close_to_50(depth, loss):
-    asked = Session()
-    show(asked, drive(False))
-    models = answer(asked, 50), self_taught(drive(depth)).model
-    theirs, ours = accuracy(models, RoughLog(100, frames=30, size=SIZE, rate=0.5))
-    assert ours.miou > theirs.miou - loss
+    models = []
+    for seed in range(3):  # One seed alone varies by half a point.
+        asked = Session(config=Config(seed=seed))
+        show(asked, drive(False))
+        models += answer(asked, 50), self_taught(drive(depth), seed=seed).model
+    scores = [each.miou for each in accuracy(models, RoughLog(100, frames=30, size=SIZE, rate=0.5))]
+    assert np.mean(scores[1::2]) > np.mean(scores[::2]) - loss
 
 
 def test_it_is_off_by_default_and_while_frozen():
