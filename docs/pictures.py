@@ -57,7 +57,7 @@ def depth(model):
     frame = Shaper(Robot()).shape(Frame(seen.bgr, depth=sensed, lens=LENS, mount=MOUNT))
     result, surveyor = model.segment(frame), Surveyor(LENS, MOUNT, radius=ROBOT_RADIUS)
     scan = surveyor.scan(result.looks, MOUNT, 0, relief=frame.relief)
-    masks = [overlay(seen.bgr, mask) for mask in (result.looks, result.mask)]
+    masks = [overlay(seen.bgr, mask) for mask in (model.segment(seen.bgr).mask, result.mask)]
     return [*masks, Plan.of(surveyor.map, scan).draw(SIZE[1])]
 
 

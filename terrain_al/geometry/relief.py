@@ -59,6 +59,11 @@ class Relief:
         )
         return np.where(barred, np.uint8(OBSTACLE), np.where(level, GROUND, UNKNOWN).astype('u1'))
 
+    def level(self, shape: tuple[int, ...]) -> np.ndarray:
+        """Return for each cell of a grid the share around it that depth puts on the ground."""
+        level = self._valid & (self._ranges < FARTHEST) & (abs(self._height) < self._robot.step)
+        return cv2.blur(resize_mask(level.view(np.uint8), shape).astype(np.float32), (3, 3))
+
     def guard(self, looks: np.ndarray) -> np.ndarray:
         """Return an image of the size of `looks` that is 255 where the shape rules out ground."""
         barred = self._barred(self._standing(looks)) * np.uint8(255)

@@ -46,7 +46,7 @@ class Segmentation:
 
     @property
     def looks(self) -> np.ndarray:
-        """The mask by appearance alone."""
+        """The mask by appearance, before the shape has ruled anything out."""
         return self.mask if self.unguarded is None else self.unguarded
 
     @functools.cached_property

@@ -67,6 +67,7 @@ class Familiarity:
     radius: float = 0.25  # Farther than this from all of them, a cell needs more evidence.
     slack: float = 2.0  # Added to it, over their number: the first few cannot cover all the ground.
     slope: float = 3.0  # How much more evidence, per unit of distance.
+    level: float = 0.6  # The evidence in depth that shows level ground. A slope looks this strange.
     # Colours relative to the frame count little: they jump when another ground fills most of it.
     metric: Metric = Metric(opinions=0.3, embedding=1.0, hue=0.08, colour=0.06, histogram=0.15)
 
