@@ -74,7 +74,6 @@ def enough(frames, seed):
             (case, 'First, answers'): shown.index(True) + 1 if any(shown) else np.nan,
             (case, 'Times withdrawn'): sum(a > b for a, b in itertools.pairwise(shown)),
             (case, 'Over 5 short, % of runs'): 100.0 * (max(short) > 5),
-            (case, 'Most short, mIoU'): max(short),
         }
     return figures
 
@@ -87,7 +86,6 @@ def main():
     report([['Scene', *scenes[0]], *rows, ['mean', *mean_of(scenes).values()]])
     scenes = by_scene(enough, paths, given.seeds)
     mean = mean_of(scenes)
-    mean |= {key: max(scene[key] for scene in scenes) for key in mean if 'Most' in key[1]}
     columns = list(dict.fromkeys(column for _, column in mean))
     rows = [[case, *(mean[case, column] for column in columns)] for case in WRONG]
     report([['Wrong answers', *columns], *rows])

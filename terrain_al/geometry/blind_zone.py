@@ -7,9 +7,10 @@ x + iy in the base frame.
 import dataclasses
 import math
 
+import cv2
 import numpy as np
 
-from terrain_al.geometry.beams import DIRECTIONS
+from terrain_al.geometry.beams import ANGLE_STEP, BEAMS, DIRECTIONS
 from terrain_al.geometry.scanner import Sighting
 
 
@@ -25,6 +26,27 @@ class BlindRules:
     lane: float = 0.2  # Half the width of a robot that has not given its radius.
     room: float = 0.15  # Guesses begin this far outside the robot, so that it can still turn.
     spacing: float = 0.05
+    speck: float = math.radians(4)  # What covers less of the rim, and is not tall, is no thing.
+    drift: float = math.radians(15)  # How far a thing can move along the rim between two frames.
+
+
+class Covering:
+    """Counts, for each beam, the frames in a row in which a thing has covered the rim there."""
+
+    def __init__(self, rules: BlindRules) -> None:
+        self._speck, self._drift = (
+            np.ones((1, round(angle / ANGLE_STEP) | 1), np.uint8)
+            for angle in (rules.speck, 2 * rules.drift)
+        )
+        self._frames = np.zeros((1, 2 * BEAMS), np.float32)
+
+    def count(self, sighting: Sighting, weight: float) -> np.ndarray:
+        """Add a sighting that is worth `weight` frames, and return the counts."""
+        # The beams are laid out twice, so that a thing behind the robot is not cut in two.
+        covered, tall = (np.tile(each, (1, 2)) for each in (sighting.covered, sighting.tall))
+        wide = cv2.morphologyEx(covered.view(np.uint8), cv2.MORPH_OPEN, self._speck)
+        self._frames = (cv2.dilate(self._frames, self._drift) + np.float32(weight)) * (wide | tall)
+        return self._frames.reshape(2, BEAMS).max(axis=0)
 
 
 class Rim:

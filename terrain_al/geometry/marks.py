@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from terrain_al.geometry.beams import DIRECTIONS, beam_of
-from terrain_al.geometry.blind_zone import BlindRules, Rim
+from terrain_al.geometry.blind_zone import BlindRules, Covering, Rim
 from terrain_al.geometry.scanner import Sighting
 
 _CELL = 0.0125  # Metres. Of the remembered marks in a square of this side, one is kept.
@@ -53,6 +53,7 @@ class Marks:
     def __init__(self, radius: float, tracking: Tracking) -> None:
         self._radius, self._rules = radius, tracking
         self._marks = np.zeros(0, _MARK)
+        self._covering = Covering(tracking.blind)
         self._robot, self._facing = 0j, 1 + 0j  # From where it started.
 
     @property
@@ -108,7 +109,9 @@ class Marks:
         same &= passed[recent] | (beams[:, None] == on[recent])
         gone[recent] |= in_view[recent] & same.any(axis=0)
 
-        guesses = self._guesses(new, old['at'][~gone & ~fleeting] if anchored else None, rim)
+        lasting = self._covering.count(sighting, weight)[beams] >= rules.frames
+        known = old['at'][~gone & ~fleeting] if anchored else None
+        guesses = self._guesses(new, lasting, known, rim)
         self._marks = np.concatenate([_thinned(np.concatenate([old[~gone], guesses])), new])
         vacated = left | in_view & (ranges + rules.vacated < sighting.reached[on])
         return old['at'][gone & sure & vacated]
@@ -173,14 +176,20 @@ class Marks:
         shown[blind & ~covered & ~left] = np.inf
         return left
 
-    def _guesses(self, new: np.ndarray, known: np.ndarray | None, rim: Rim) -> np.ndarray:
-        """Return marks wherever a thing may be whose foot was never seen."""
-        covered = new['at'][new['rim'] & self._sure(new)]
+    def _guesses(
+        self, new: np.ndarray, lasting: np.ndarray, known: np.ndarray | None, rim: Rim
+    ) -> np.ndarray:
+        """Return marks wherever a thing may be whose foot was never seen.
+
+        They can trap the robot, so they are made only for the `lasting` ones of the new marks, and
+        they fade once a single frame has spoken against them.
+        """
+        covered = new['at'][new['rim'] & self._sure(new) & lasting]
         feet = new['at'][~new['rim']]
         points = rim.guesses(covered, feet, known, self._radius) if len(covered) else covered
         guesses = self._made(points)
         guesses['guess'] = True
-        guesses['hits'], guesses['stays'] = self._rules.frames, np.inf
+        guesses['hits'] = guesses['stays'] = self._rules.frames
         return guesses
 
 

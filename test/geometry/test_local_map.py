@@ -222,6 +222,25 @@ def test_a_robot_that_starts_between_two_hedges_has_a_free_lane(odometry, mount)
         assert (abs(ends(survey.see(*hedges, ahead=0.1 * (step > 5))).imag) > 0.4).all()
 
 
+def near_the_robot(scan):
+    return np.count_nonzero(abs(scan.marks) < 0.6)
+
+
+def test_a_speck_on_the_bottom_edge_does_not_fill_the_blind_zone():
+    survey, mask = Survey(radius=0.25), EMPTY.render(Pose(), MOUNT)[1].copy()
+    mask[-8:, 150:160] = 2
+    assert not any(near_the_robot(survey.show(mask)) for _ in range(10))
+
+
+def test_one_false_frame_beside_a_lasting_mark_does_not_fill_the_blind_zone():
+    survey, mask = Survey(radius=0.25), EMPTY.render(Pose(), MOUNT)[1].copy()
+    mask[-8:, 150:160] = 2
+    for _ in range(5):
+        survey.show(mask)
+    assert not near_the_robot(survey.see(box(0.5, side=0.6)))
+    assert near_the_robot(survey.see(box(0.5, side=0.6), frames=2))
+
+
 def test_a_parked_robot_opens_its_blind_zone_only_for_a_near_mark_that_has_gone():
     survey = Survey(radius=0.25)
     for x in 0.9, 0.92, 0.88, 0.9, 0.93:
