@@ -82,9 +82,11 @@ def run(teacher, frames, seed):
 
 def main():
     given = options(__doc__)
+    import torch
+
     from training.teacher import load_teacher
 
-    teacher, rows = load_teacher(), []
+    teacher, rows = load_teacher(torch.float32), []  # Many CPUs only emulate bfloat16.
     for group, paths in given.groups.items():
         mean = mean_of([run(teacher, frames_of(p), s) for p in paths for s in range(given.seeds)])
         rows.append([group, *mean.values()])
