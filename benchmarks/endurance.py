@@ -1,6 +1,6 @@
 """The node's memory over 100,000 frames with depth, while it teaches itself and answers arrive.
 
-Each frame is sent as soon as the last has its mask, so this takes about a quarter of an hour.
+Each frame is sent as soon as the last has its mask, so this takes about half an hour.
 """
 
 import argparse
