@@ -68,6 +68,7 @@ class Familiarity:
     slack: float = 2.0  # Added to it, over their number: the first few cannot cover all the ground.
     slope: float = 3.0  # How much more evidence, per unit of distance.
     level: float = 0.6  # The evidence in depth that shows level ground. A slope looks this strange.
+    against: float = -0.1  # The labels add more than this on a slope, and less on a forbidden lawn.
     # Colours relative to the frame count little: they jump when another ground fills most of it.
     metric: Metric = Metric(opinions=0.3, embedding=1.0, hue=0.08, colour=0.06, histogram=0.15)
 
@@ -75,6 +76,14 @@ class Familiarity:
         """Return what to subtract from the decision on (n, d) cells, given scaled known ground."""
         distance = nearest_distance(descriptors * self.metric.scale, known)
         return self.slope * np.maximum(distance - (self.radius + self.slack / len(known)), 0)
+
+    def eased(self, penalty: np.ndarray, level: np.ndarray, taught: np.ndarray) -> np.ndarray:
+        """Return the penalty of cells of which depth puts the share `level` on the ground.
+
+        `taught` is what the labels add to each decision. A forbidden lawn is level too, so depth
+        has no say where they speak against ground.
+        """
+        return np.maximum(penalty - self.level * level * (taught > self.against), 0)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -63,10 +63,10 @@ class Segmenter(Model):
         if len(self.vouchers):  # A pebbly ground matches its labels only on the whole.
             vouched = cv2.blur(vouched, (3, 3))
         expansion, penalty, vouched = (grid.finer(plane) for plane in (expansion, penalty, vouched))
-        if frame.relief:
-            level = frame.relief.level(penalty.shape)
-            penalty = np.maximum(penalty - self.familiarity.level * level, 0)
         svm = expansion + np.einsum('i,ijk', self.opinion_weights, grid.fine[OPINIONS])
+        if frame.relief:
+            level = frame.relief.level(svm.shape)
+            penalty = self.familiarity.eased(penalty, level, expansion - self.bias)
         clearance = self.guard.clearance(
             self.guard.completed(grid.fine[THING], grid.fine[PATH]), vouched
         )

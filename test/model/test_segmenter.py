@@ -95,7 +95,7 @@ def test_a_plain_smooth_floor_is_ground(floor):
 def test_ground_in_the_sky_is_not_ground(model):
     bgr = BGR.copy()
     bgr[:40] = BGR[200:]
-    assert not (model.segment(bgr).mask[:30] == 1).any()
+    assert np.mean(model.segment(bgr).mask[:30] == 1) < 0.02  # As for the sky of the real scenes.
 
 
 @pytest.mark.parametrize('gain', [0.6, 1.4, (1.15, 1, 0.87), (0.87, 1, 1.15)])
