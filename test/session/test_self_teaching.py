@@ -149,7 +149,7 @@ def is_lawn(frame):
 def test_the_operator_can_forbid_level_ground_and_it_stays_forbidden():
     session = self_taught(drive()[:40])
     before = session.status().own
-    for frame in drive()[:40:8]:
+    for frame in drive()[:40:5]:
         inside = np.argwhere(is_lawn(frame)[:-9, :-9] & is_lawn(frame)[9:, 9:]) + 4
         y, x = inside[len(inside) // 2]
         session.teach(frame, x, y, 'obstacle')
