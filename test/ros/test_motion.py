@@ -57,8 +57,8 @@ def test_with_an_imu_a_bump_does_not_move_it(rover):
 def test_a_parked_robot_may_repeat_its_picture_but_not_once_it_has_moved(graph, rover):
     assert not any(stopped(rover.sense(FRAME, at(1000 + step / 10))) for step in range(20))
     rover.pose = Pose(0.1)
-    assert stopped(rover.sense(FRAME, at(1002)))
-    assert not any(graph.until(lambda: rover.masks)[-1].data)
+    scan = rover.sense(FRAME, at(1002))
+    assert stopped(scan) and not any(rover.mask_of(scan).data)
     assert 'stopping the robot' in rover.complaint(FRAME, 'picture stays the same')
     assert graph.status('camera')['level'] == ERROR
     assert not stopped(rover.sense(CRATE.render(rover.pose, WORLD.mount)[0]))

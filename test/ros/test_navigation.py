@@ -36,10 +36,7 @@ def towards(scan, bearing=0.0):
 
 def finds_bush(rover, scan, mount=WORLD.mount, body=''):
     """The bush is about where it stands, and exactly where the true geometry puts the mask's."""
-    masks = rover.graph.until(
-        lambda: [mask for mask in rover.masks if mask.header.stamp == scan.header.stamp]
-    )
-    mask = np.reshape(masks[-1].data, (240, 320))
+    mask = np.reshape(rover.mask_of(scan).data, (240, 320))
     expected = Scanner(WORLD.camera, body).scan(mask, mount, scan.range_max).ranges
     assert towards(scan) == pytest.approx(expected[355:366].min(), rel=0.02)
     return 1.4 < towards(scan) - mount.x < 2.3

@@ -84,6 +84,13 @@ class Rover:
             lambda: next((s for s in self.scans if stamp_ns(s.header) == stamp), None)
         )
 
+    def mask_of(self, scan):
+        """Wait for the mask that has a scan's stamp. It may arrive after the scan."""
+        stamp = scan.header.stamp
+        return self.graph.until(
+            lambda: next((m for m in self.masks if m.header.stamp == stamp), None)
+        )
+
     def repeat(self, bgr, condition, header=None):
         """Publish a frame again and again, until `condition()` is true, and return that."""
 
