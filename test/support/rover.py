@@ -88,7 +88,7 @@ class Rover:
         """Wait for the mask that has a scan's stamp. It may arrive after the scan."""
         stamp = scan.header.stamp
         return self.graph.until(
-            lambda: next((m for m in self.masks if m.header.stamp == stamp), None)
+            lambda: next((m for m in self.masks[::-1] if m.header.stamp == stamp), None)
         )
 
     def repeat(self, bgr, condition, header=None):
