@@ -16,8 +16,9 @@ from benchmarks.node import VGA, open_graph, thread_times
 from benchmarks.scenes import frames_of, pictured, scene_paths, teach
 from terrain_al import Config, Mount, Session
 from terrain_al.experiments import operator, protocol
+from terrain_al.logs.messages import stamp_ns
 from terrain_al.logs.world import WorldLog
-from terrain_al.ros.messages import stamp_ns, to_camera_info
+from terrain_al.ros.messages import to_camera_info
 from terrain_al.ros.navigation.calibration import LATCHED
 
 WARM = np.array([0.85, 1.0, 1.15])

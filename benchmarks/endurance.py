@@ -12,9 +12,10 @@ from sensor_msgs.msg import Image
 
 from benchmarks.node import accompany, open_graph
 from terrain_al.experiments.operator import answer_from
+from terrain_al.logs.messages import stamp_ns
 from terrain_al.logs.world import RoughLog
 from terrain_al.ros.demo.supervisor import world_mount
-from terrain_al.ros.messages import from_marker, stamp_ns
+from terrain_al.ros.messages import from_marker
 
 FRAMES_PER_ANSWER = 500
 

@@ -11,8 +11,8 @@ from sensor_msgs.msg import Image
 from terrain_al.geometry.pose import Pose
 from terrain_al.images.depth import as_millimetres
 from terrain_al.logs.log import LogFrame
-from terrain_al.logs.messages import COMPANIONS, make_companions
-from terrain_al.ros.messages import make_message, message_class, stamp_ns, to_camera_info, to_image
+from terrain_al.logs.messages import COMPANIONS, make_companions, stamp_ns
+from terrain_al.ros.messages import make_message, message_class, to_camera_info, to_image
 from terrain_al.simulation.render import Renderer
 from terrain_al.simulation.scene import body_pitch
 from terrain_al.simulation.sensors import stereo

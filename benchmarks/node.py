@@ -19,7 +19,7 @@ from sensor_msgs.msg import CameraInfo, Image
 from benchmarks.scenes import pictured, shifted, teach
 from terrain_al import Session
 from terrain_al.experiments.operator import answer_from
-from terrain_al.logs.messages import COMPANIONS, make_companions
+from terrain_al.logs.messages import COMPANIONS, make_companions, stamp_ns
 from terrain_al.logs.world import RoughLog, WorldLog
 from terrain_al.ros.demo import isolation
 from terrain_al.ros.demo.supervisor import world_mount
@@ -27,7 +27,6 @@ from terrain_al.ros.messages import (
     from_marker,
     make_message,
     message_class,
-    stamp_ns,
     to_camera_info,
     to_image,
 )

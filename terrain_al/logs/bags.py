@@ -15,10 +15,10 @@ from terrain_al.images.masks import checked_mask
 from terrain_al.logs.bag_depth import choose_depth, depth_topics, read_depth
 from terrain_al.logs.files import blamed_on
 from terrain_al.logs.log import Log, LogFrame
-from terrain_al.logs.messages import COMPRESSED, IMAGE
+from terrain_al.logs.messages import COMPRESSED, IMAGE, stamp_ns
 from terrain_al.logs.pairing import Pairing
 from terrain_al.logs.rig import Rig
-from terrain_al.logs.storage import Record, Storage, stamp_ns
+from terrain_al.logs.storage import Record, Storage
 from terrain_al.logs.topics import is_named
 from terrain_al.logs.unpacking import PACKED
 

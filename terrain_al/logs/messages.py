@@ -32,6 +32,11 @@ _ZERO = (0.0, 0.0, 0.0)
 Make = Callable[..., Any]
 
 
+def stamp_ns(header: Any) -> int:
+    """Return a header's stamp in nanoseconds."""
+    return header.stamp.sec * 10**9 + header.stamp.nanosec
+
+
 def make_header(make: Make, stamp_ns: int, frame_id: str = CAMERA_FRAME) -> Any:
     """Return a std_msgs/Header."""
     sec, nanosec = divmod(stamp_ns, 10**9)

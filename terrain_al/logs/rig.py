@@ -17,8 +17,8 @@ from terrain_al.geometry.lens import Lens
 from terrain_al.geometry.mount import Mount
 from terrain_al.geometry.pose import Pose
 from terrain_al.logs.files import blamed_on
-from terrain_al.logs.messages import BASE_FRAME, CAMERA_INFO, IMU, ODOMETRY, TF
-from terrain_al.logs.storage import Record, Storage, Topic, stamp_ns
+from terrain_al.logs.messages import BASE_FRAME, CAMERA_INFO, IMU, ODOMETRY, TF, stamp_ns
+from terrain_al.logs.storage import Record, Storage, Topic
 from terrain_al.logs.topics import info_topic_of, is_rectified
 from terrain_al.logs.tracks import Track, Tree, When, numbers_of
 

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from terrain_al.errors import InputError
 from terrain_al.images.memory import rule_out_memory
 from terrain_al.logs.files import blamed_on, plain_alias
+from terrain_al.logs.messages import stamp_ns
 from terrain_al.logs.unpacking import needs_unpacking, unpack, unpacked_message
 
 try:
@@ -105,11 +106,6 @@ class Storage:
             folder = tempfile.mkdtemp(prefix='terrain_al-')
             weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
             return unpack(part, Path(folder))
-
-
-def stamp_ns(header: Any) -> int:
-    """Return a header's stamp in nanoseconds."""
-    return header.stamp.sec * 10**9 + header.stamp.nanosec
 
 
 @functools.cache

@@ -13,8 +13,8 @@ from sensor_msgs.msg import CompressedImage, Image
 
 from terrain_al.frame import Frame, Origin
 from terrain_al.images.decoding import decode_compressed, decode_image
+from terrain_al.logs.messages import stamp_ns
 from terrain_al.logs.topics import info_topic_of
-from terrain_al.ros.messages import stamp_ns
 
 FrameMessage: TypeAlias = Image | CompressedImage
 _SEARCH_PERIOD = 0.2

@@ -16,13 +16,14 @@ from terrain_al.geometry.lens import Lens
 from terrain_al.geometry.mount import Mount
 from terrain_al.images.depth import decode_cloud, decode_depth
 from terrain_al.images.drawing import overlay
+from terrain_al.logs.messages import stamp_ns
 from terrain_al.logs.pairing import check_registered
 from terrain_al.model.base import Model, Segmentation
 from terrain_al.ros.camera import CameraInput, FrameMeter, to_frame, topic_of
 from terrain_al.ros.complaints import Complaints, one_line
 from terrain_al.ros.configuration import AllSettings
 from terrain_al.ros.depth import Arrival, DepthInput, DepthMessage
-from terrain_al.ros.messages import seconds_of, stamp_ns
+from terrain_al.ros.messages import seconds_of
 from terrain_al.ros.navigation.calibration import Calibration
 from terrain_al.ros.navigation.liveness import Liveness
 from terrain_al.ros.navigation.publisher import Navigation

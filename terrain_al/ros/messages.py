@@ -15,7 +15,7 @@ from visualization_msgs.msg import ImageMarker
 from terrain_al.frame import Origin
 from terrain_al.geometry.lens import Lens
 from terrain_al.images.windows import Box
-from terrain_al.logs.messages import make_camera_info, make_header, make_image
+from terrain_al.logs.messages import make_camera_info, make_header, make_image, stamp_ns
 from terrain_al.session.records import Query
 
 _JPEG_QUALITY = 80
@@ -31,11 +31,6 @@ def message_class(kind: str) -> Any:
 def make_message(kind: str, **fields: Any) -> Any:
     """Return a message of the named type."""
     return message_class(kind)(**fields)
-
-
-def stamp_ns(header: Header) -> int:
-    """Return a header's stamp in nanoseconds."""
-    return header.stamp.sec * 1_000_000_000 + header.stamp.nanosec
 
 
 def seconds_of(header: Header, node: Node) -> float:

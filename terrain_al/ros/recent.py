@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from std_msgs.msg import Header
 
 from terrain_al.errors import InputError
+from terrain_al.logs.messages import stamp_ns
 from terrain_al.ros.camera import FrameMessage
-from terrain_al.ros.messages import stamp_ns
 
 _MOST_FRAMES = 1000  # Tiny frames take more memory than their pixels.
 

@@ -1,12 +1,11 @@
 """The rendered world's geometry: flat ground, a winding path and solid things."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from terrain_al.geometry.mount import Mount
 from terrain_al.geometry.pose import Pose
 
 LENGTH, BREADTH = 64.0, 32.0  # Metres after which the ground repeats, along x and y.
@@ -137,20 +136,3 @@ def park(seed: int, *, verge: float = 1.3) -> list[Solid]:
         out = verge + float(rng.exponential(1.0)) + (1.0 if kind == 'tree' else 0.0)
         solids += thing(kind, x, float(path_y(x) + out * rng.choice((-1, 1))), rng)
     return solids
-
-
-def true_ranges(
-    solids: Iterable[Solid], pose: Pose, mount: Mount, bearings: np.ndarray, reach: float
-) -> np.ndarray:
-    """Return, to 5 mm, how far from the base the ground is first covered or hidden, or +inf."""
-    steps = np.arange(0.005, reach, 0.005, dtype=np.float32)
-    camera, turn = pose.place(mount), bearings[:, None] + pose.heading
-    dx, dy = pose.x + np.cos(turn) * steps - camera.x, pose.y + np.sin(turn) * steps - camera.y
-    eye, dz = (camera.x, camera.y, camera.height), np.full_like(dx, -camera.height)
-    hidden = np.zeros(dx.shape, bool)
-    for solid in solids:
-        # Only beams that pass close to a solid need the full test.
-        aside = np.sin(turn[:, 0]) * (solid.x - pose.x) - np.cos(turn[:, 0]) * (solid.y - pose.y)
-        near = np.abs(aside) < 1.5 * solid.radius + math.hypot(mount.x, mount.y)
-        hidden[near] |= solid.distances(eye, dx[near], dy[near], dz[near]) <= 1
-    return np.where(hidden.any(axis=1), steps[hidden.argmax(axis=1)], np.inf)

@@ -11,8 +11,9 @@ from support.console import world
 from support.ros import graph  # noqa: F401
 
 from terrain_al.experiments.scores import Confusion
+from terrain_al.logs.messages import stamp_ns
 from terrain_al.logs.world import WorldLog
-from terrain_al.ros.messages import Image, stamp_ns
+from terrain_al.ros.messages import Image
 
 
 class Robot:

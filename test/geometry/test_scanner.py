@@ -4,6 +4,7 @@ import math
 import cv2
 import numpy as np
 import pytest
+from support.survey import true_ranges
 
 from terrain_al.classes import GROUND, OBSTACLE, UNKNOWN
 from terrain_al.errors import InputError
@@ -16,7 +17,7 @@ from terrain_al.geometry.reach import default_range_max
 from terrain_al.geometry.scanner import Scanner
 from terrain_al.images.body import body_mask
 from terrain_al.simulation.render import Renderer
-from terrain_al.simulation.scene import FOREIGN, NATURAL, Solid, thing, true_ranges
+from terrain_al.simulation.scene import FOREIGN, NATURAL, Solid, thing
 
 PINHOLE = Lens.pinhole(640, 480, math.radians(80))
 LENSES = {

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from support.survey import true_ranges
 
 from terrain_al.classes import GROUND, OBSTACLE, SKY
 from terrain_al.geometry.lens import Lens
@@ -9,7 +10,7 @@ from terrain_al.geometry.mount import Mount
 from terrain_al.geometry.pose import Pose
 from terrain_al.logs.world import WorldLog
 from terrain_al.simulation.render import Renderer
-from terrain_al.simulation.scene import LENGTH, Solid, on_path, park, true_ranges
+from terrain_al.simulation.scene import LENGTH, Solid, on_path, park
 
 SIZE = (160, 120)
 

@@ -7,8 +7,9 @@ from std_msgs.msg import Header
 from support.scene import expected, pixels, scene
 
 from terrain_al.images.decoding import decode_compressed
+from terrain_al.logs.messages import stamp_ns
 from terrain_al.ros.camera import FrameMeter
-from terrain_al.ros.messages import stamp_ns, to_image, to_jpeg
+from terrain_al.ros.messages import to_image, to_jpeg
 
 
 def next_mask(graph, masks):

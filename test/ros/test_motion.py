@@ -11,9 +11,9 @@ from support.rover import MOUNT, WORLD, Rover, taught_session
 from support.survey import box, towards
 
 from terrain_al.geometry.pose import Pose
-from terrain_al.logs.messages import make_header
+from terrain_al.logs.messages import make_header, stamp_ns
 from terrain_al.ros.diagnostics import ERROR, OK, WARN
-from terrain_al.ros.messages import make_message, stamp_ns
+from terrain_al.ros.messages import make_message
 from terrain_al.simulation.render import Renderer
 
 CRATE = Renderer([box(2)], WORLD.camera)

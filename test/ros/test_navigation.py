@@ -16,7 +16,7 @@ from terrain_al import Session
 from terrain_al.errors import InputError
 from terrain_al.geometry.pose import Pose
 from terrain_al.geometry.scanner import Scanner
-from terrain_al.ros.messages import stamp_ns
+from terrain_al.logs.messages import stamp_ns
 from terrain_al.ros.navigation.calibration import LATCHED
 from terrain_al.ros.navigation.settings import NavigationSettings
 from terrain_al.simulation.render import Renderer

@@ -15,7 +15,7 @@ from terrain_al import Session
 from terrain_al.experiments.scores import Confusion
 from terrain_al.images.decoding import decode_compressed
 from terrain_al.images.drawing import overlay
-from terrain_al.ros.messages import stamp_ns
+from terrain_al.logs.messages import stamp_ns
 
 
 def change(graph, transition):

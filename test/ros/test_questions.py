@@ -7,7 +7,8 @@ from visualization_msgs.msg import ImageMarker
 
 from terrain_al import Session
 from terrain_al.images.drawing import query_card
-from terrain_al.ros.messages import from_marker, stamp_ns
+from terrain_al.logs.messages import stamp_ns
+from terrain_al.ros.messages import from_marker
 
 
 def test_a_question_is_a_polygon_on_its_frame_and_is_sent_again_with_its_picture(graph, tmp_path):

@@ -11,9 +11,9 @@ from support.scene import pixels, scene
 
 from terrain_al.geometry.lens import Lens
 from terrain_al.images.decoding import decode_compressed
+from terrain_al.logs.messages import stamp_ns
 from terrain_al.logs.world import WorldLog
 from terrain_al.ros import qos
-from terrain_al.ros.messages import stamp_ns
 
 
 @pytest.fixture

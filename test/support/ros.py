@@ -33,9 +33,10 @@ from visualization_msgs.msg import ImageMarker  # noqa: E402
 
 import terrain_al  # noqa: E402
 from terrain_al.experiments.operator import answer_from  # noqa: E402
+from terrain_al.logs.messages import stamp_ns  # noqa: E402
 from terrain_al.ros import qos  # noqa: E402
 from terrain_al.ros.demo import isolation  # noqa: E402
-from terrain_al.ros.messages import from_marker, stamp_ns, to_image  # noqa: E402
+from terrain_al.ros.messages import from_marker, to_image  # noqa: E402
 
 TIMEOUT = 60  # Seconds. Only a failing test waits this long.
 

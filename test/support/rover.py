@@ -15,9 +15,9 @@ from sensor_msgs.msg import CameraInfo, Image, Imu, LaserScan
 from terrain_al import Session
 from terrain_al.experiments.operator import answer
 from terrain_al.logs.log import LogFrame
-from terrain_al.logs.messages import make_companions
+from terrain_al.logs.messages import make_companions, stamp_ns
 from terrain_al.logs.world import WorldLog
-from terrain_al.ros.messages import make_message, stamp_ns, to_camera_info, to_image
+from terrain_al.ros.messages import make_message, to_camera_info, to_image
 
 WORLD = WorldLog(size=(320, 240))
 MOUNT = {'camera.height': WORLD.mount.height, 'camera.pitch': WORLD.mount.pitch}

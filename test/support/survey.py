@@ -55,3 +55,18 @@ class Survey:
     def cell(self, x, y):
         grid, cells = self.surveyor.map.grid, self.surveyor.map.draw(self.scan)
         return cells[int((y + grid.half) / grid.resolution), int((x + grid.half) / grid.resolution)]
+
+
+def true_ranges(solids, pose, mount, bearings, reach):
+    """Return, to 5 mm, how far from the base the ground is first covered or hidden, or +inf."""
+    steps = np.arange(0.005, reach, 0.005, dtype=np.float32)
+    camera, turn = pose.place(mount), bearings[:, None] + pose.heading
+    dx, dy = pose.x + np.cos(turn) * steps - camera.x, pose.y + np.sin(turn) * steps - camera.y
+    eye, dz = (camera.x, camera.y, camera.height), np.full_like(dx, -camera.height)
+    hidden = np.zeros(dx.shape, bool)
+    for solid in solids:
+        # Only beams that pass close to a solid need the full test.
+        aside = np.sin(turn[:, 0]) * (solid.x - pose.x) - np.cos(turn[:, 0]) * (solid.y - pose.y)
+        near = np.abs(aside) < 1.5 * solid.radius + math.hypot(mount.x, mount.y)
+        hidden[near] |= solid.distances(eye, dx[near], dy[near], dz[near]) <= 1
+    return np.where(hidden.any(axis=1), steps[hidden.argmax(axis=1)], np.inf)

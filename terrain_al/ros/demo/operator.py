@@ -16,9 +16,10 @@ from terrain_al.experiments.operator import answer_from
 from terrain_al.experiments.scores import Confusion
 from terrain_al.images.decoding import decode_image
 from terrain_al.images.sizes import as_picture
+from terrain_al.logs.messages import stamp_ns
 from terrain_al.ros import qos
 from terrain_al.ros.demo.settings import REPLAY_NAMESPACE, OperatorSettings
-from terrain_al.ros.messages import from_marker, stamp_ns
+from terrain_al.ros.messages import from_marker
 from terrain_al.ros.parameters import Overrides
 from terrain_al.ros.process import Finished
 

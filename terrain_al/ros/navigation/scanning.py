@@ -13,8 +13,8 @@ from terrain_al.geometry.mount import Mount
 from terrain_al.geometry.pose import Pose
 from terrain_al.geometry.relief import Relief
 from terrain_al.geometry.surveyor import Surveyor
+from terrain_al.logs.messages import stamp_ns
 from terrain_al.model.base import Model, Segmentation
-from terrain_al.ros.messages import stamp_ns
 from terrain_al.ros.navigation.calibration import Calibration
 from terrain_al.ros.navigation.publisher import Navigation
 from terrain_al.ros.navigation.settings import NavigationSettings

@@ -8,7 +8,7 @@ from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
 from terrain_al.errors import InputError
-from terrain_al.ros.messages import stamp_ns
+from terrain_al.logs.messages import stamp_ns
 
 _JUMP_NS = 1_000_000_000
 
