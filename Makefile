@@ -14,7 +14,6 @@ NUMPY = numpy==$$($(PYTHON) -c 'import numpy; print(numpy.__version__)')
 endif
 
 BIN = $(VENV)/bin
-BENCHMARKS = $(basename $(notdir $(shell grep -l __main__ benchmarks/*.py)))
 
 .PHONY: demo console test lint docs benchmarks network
 
@@ -37,8 +36,7 @@ docs: $(VENV)/has-demo
 	$(BIN)/python docs/generate.py
 
 benchmarks: $(VENV)/has-benchmarks
-	status=0; for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || status=1; done; \
-	exit $$status
+	$(BIN)/python -m benchmarks $(ARGS)
 
 network: $(VENV)/has-training
 	$(BIN)/python -m training "$$TERRAIN_AL_DATA" --out terrain_al/features/network.onnx $(ARGS)

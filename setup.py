@@ -9,6 +9,9 @@ from setuptools import find_packages, setup
 HERE = Path(__file__).parent
 MANIFEST = ElementTree.parse(HERE / 'package.xml').getroot()
 
+# From 1.65, Playwright sends a command that Firefox ESR 153 does not know.
+TEST_TOOLS = ['hypothesis', 'playwright<1.65', 'psutil', 'pytest']
+
 setup(
     name='terrain_al',
     version=MANIFEST.findtext('version'),
@@ -46,12 +49,11 @@ setup(
     ],
     extras_require={
         'ros': ['ros-rclpy[fastrtps]==7.1.6', 'ros-common-interfaces==5.3.6'],
-        # From 1.65, Playwright sends a command that Firefox ESR 153 does not know.
-        'test': ['hypothesis', 'playwright<1.65', 'psutil', 'pytest'],
+        'test': TEST_TOOLS,
         'lint': ['mypy', 'ruff', 'types-PyYAML'],
         'training': ['onnx', 'torch>=2.9', 'transformers'],
         # Patchwork++ has no wheels for a newer Python, and its own build downloads Eigen.
-        'benchmarks': ['psutil', 'pypatchworkpp; python_version < "3.14"', 'scikit-activeml'],
+        'benchmarks': [*TEST_TOOLS, 'pypatchworkpp; python_version < "3.14"', 'scikit-activeml'],
     },
     entry_points={
         'console_scripts': [

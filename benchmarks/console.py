@@ -7,6 +7,7 @@ session is on disk. Times are the page's own, from the key or click to the pictu
 import argparse
 import contextlib
 import itertools
+import shutil
 import statistics
 import sys
 import tempfile
@@ -15,7 +16,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.timing import report  # isort: split
+from benchmarks.timing import report, skip  # isort: split
 
 import cv2
 import numpy as np
@@ -29,7 +30,7 @@ from terrain_al.logs.log import LogFrame
 from terrain_al.logs.world import WorldLog
 
 sys.path.insert(0, str(Path(__file__).parent.parent / 'test'))
-from support.browser import DESKTOP, Tab, open_browsers
+from support.browser import DESKTOP, PROGRAMS, Tab, open_browsers
 from support.console import Served
 
 POOL = Config().pool_size
@@ -111,6 +112,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--answers', type=int, default=11, help='timed answers in each case')
     answers = parser.parse_args().answers
+    if not shutil.which(PROGRAMS['chromium']):
+        skip('Chromium on the PATH')
     frames = list(WorldLog(frames=20))
     rows = [['Case', 'Pool', 'Next question, ms', 'Worst', 'Gallery page, ms', 'Open a label, ms']]
     with open_browsers() as start, tempfile.TemporaryDirectory() as folder:

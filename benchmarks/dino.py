@@ -4,10 +4,9 @@ The peer gets the usual recipe: a Gaussian SVM on the normalised features of 768
 questions from the same weighted design as ours.
 """
 
-import sys
 from importlib.util import find_spec
 
-from benchmarks.timing import report  # isort: split
+from benchmarks.timing import report, skip  # isort: split
 
 import cv2
 import numpy as np
@@ -95,6 +94,5 @@ def main():
 
 if __name__ == '__main__':
     if not find_spec('transformers'):
-        print('Skipped: this needs torch and transformers.')
-        sys.exit()
+        skip('the extra `training`')
     main()

@@ -12,11 +12,10 @@ import time
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks.timing import report
+from benchmarks.timing import report, skip
 
 if not find_spec('nav2_msgs'):
-    print('Skipped: this needs a sourced ROS 2 with Nav2.')
-    sys.exit()
+    skip('a sourced ROS 2 with Nav2')
 sys.path.append(str(Path(__file__).parent.parent / 'test'))
 
 import numpy as np

@@ -13,6 +13,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from benchmarks.odd import ODD_SCENES
+from benchmarks.timing import skip
 from terrain_al import Session
 from terrain_al.experiments import operator
 from terrain_al.experiments.scores import mean_of
@@ -30,7 +31,7 @@ GROUPS = {
 
 def data_folder() -> Path:
     if not os.environ.get('TERRAIN_AL_DATA'):
-        raise SystemExit('name some labelled logs, or set TERRAIN_AL_DATA (see docs/results.md)')
+        skip('labelled logs, or TERRAIN_AL_DATA (see docs/results.md)')
     return Path(os.environ['TERRAIN_AL_DATA'])
 
 

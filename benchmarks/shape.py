@@ -174,6 +174,8 @@ def main():
     report(rows)
     if find_spec('pypatchworkpp'):
         against_patchwork()
+    else:
+        print('Patchwork++ is left out: its wheels are for Python 3.13 and older.\n')
 
 
 if __name__ == '__main__':

@@ -1,12 +1,22 @@
 """Timing and printing for all benchmarks. Import it first: it keeps the libraries to one thread."""
 
 import statistics
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from typing import NoReturn
 
 from terrain_al.threads import use_one_thread
 
 use_one_thread()
+
+SKIPPED = 77  # The exit status that test drivers commonly read so.
+
+
+def skip(needed: str) -> NoReturn:
+    """End a benchmark that cannot run on this computer."""
+    print(f'Skipped: this needs {needed}.\n')
+    sys.exit(SKIPPED)
 
 
 def cpu_ms(work: Callable[[], object], seconds: float = 1.0) -> float:
