@@ -34,6 +34,8 @@ class Noise:
     margin: float = 0.08  # The ground is not trusted this close to the foot of a thing.
     beside: float = 0.02  # Hidden ground may be off by this grade if ground beside it is seen,
     alone: float = 0.05  # and by this if none is.
+    grazing: float = 0.05  # Level ground is not made out along a ray that falls by a lesser grade.
+    skyline: float = 0.04  # A mask's edge may lie this grade below the brow of a hill.
 
 
 class Ground:
@@ -50,6 +52,7 @@ class Ground:
         ranges, z = np.ascontiguousarray(ranges[walked]), np.ascontiguousarray(z[walked])
         outwards = np.maximum.accumulate(ranges)
         drivable = _drivable(ranges, outwards, z, above, robot, noise)
+        self._brows = _brows(outwards, z - above, drivable, noise)
         reach = (outwards * drivable).max(axis=0)
         # A column that alone goes on has only slipped through a hole in the depth.
         reach = np.minimum(reach, cv2.medianBlur(reach[None], 5)[0])
@@ -73,6 +76,10 @@ class Ground:
         """Return for each pixel the ground's height, and how far a point on it may stray."""
         heights, tolerances = cv2.split(_looked_up(self._table, ranges, _STRIDE, _STRIDE // 2))
         return heights, tolerances
+
+    def brows(self, width: int) -> np.ndarray:
+        """Return for each column the range from which a hill's top hides all beyond it, or inf."""
+        return self._brows.take(np.arange(width) // _STRIDE, mode='clip')
 
     def range_of(self, columns: np.ndarray, rise: np.ndarray) -> np.ndarray:
         """Return the range at which rays meet the ground, given their columns and their grades."""
@@ -104,6 +111,16 @@ def _scatter(ranges: np.ndarray, off: np.ndarray, reach: np.ndarray, noise: Nois
     errors = abs(off[far]) / ranges[far] ** 2
     usual = np.partition(errors, len(errors) // 2)[len(errors) // 2] if len(errors) else 0
     return min(noise.medians * float(usual), noise.worst)
+
+
+def _brows(
+    outwards: np.ndarray, rise: np.ndarray, drivable: np.ndarray, noise: Noise
+) -> np.ndarray:
+    """Return where each column nears its skyline, if that is so high that a plateau is hidden."""
+    grades = np.where(drivable, rise / np.maximum(outwards, 1e-3), -np.inf)
+    top = grades.max(axis=0)
+    first = (grades > top - noise.skyline).argmax(axis=0)
+    return np.where(top > -noise.grazing, outwards[first, np.arange(len(top))], np.inf)
 
 
 def _drivable(

@@ -27,6 +27,7 @@ class Ends(NamedTuple):
     ranges: np.ndarray
     hidden: np.ndarray  # Where the ground falls out of sight, too far off to call it a drop.
     overhead: np.ndarray  # Within this range, what ends the beam will pass above the view.
+    brows: np.ndarray  # From here on lies a hilltop, over which even level ground is hidden.
 
 
 class Relief:
@@ -103,7 +104,8 @@ class Relief:
             np.where(even < np.minimum(edges + _DEEPEST_NOTCH, 1e3), even, edges)
         )
         drops = np.where(edges < self._robot.drop_range, edges, np.float32(np.inf))
-        return Ends(np.minimum(standing, drops), edges, overhead * (standing < drops))
+        ends = np.minimum(standing, drops)
+        return Ends(ends, edges, overhead * (standing < drops), self._brows())
 
     def slants(self, across: np.ndarray, rays: np.ndarray) -> np.ndarray:
         """Return how far unit rays run to the ground, given as x, y and z in the base frame.
@@ -149,6 +151,14 @@ class Relief:
         rays, beyond = self._rays, np.maximum(pixels - width, columns)
         grades = (rays.up.take([pixels, beyond]) / rays.level.take([pixels, beyond])).mean(axis=0)
         return pixels, self._ground.range_of(columns, grades).astype(np.float32)
+
+    def _brows(self) -> np.ndarray:
+        width = self._ranges.shape[1]
+        ranges = self._ground.brows(width)
+        columns = np.flatnonzero(ranges < np.inf)
+        pixels = abs(self._rays.up[:, columns]).argmin(axis=0) * width + columns
+        found = nearest(*self._on_beams(pixels, ranges[columns])[1:])
+        return cv2.erode(found[None], _NOTCH)[0]
 
     def _on_beams(self, pixels: np.ndarray, ranges: np.ndarray) -> tuple[np.ndarray, ...]:
         """Return the index, the beam and the range of each point, for each beam that it covers."""

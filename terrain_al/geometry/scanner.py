@@ -108,6 +108,9 @@ class Scanner:
         far, overhead = np.minimum(view.far, view.range_max), np.zeros(BEAMS, np.float32)
         if relief and not blind:
             shape = relief.ends(mask)
+            # The skyline of a hill is no obstacle, but nothing is known beyond it.
+            over = (ends > shape.brows) & (shape.ranges > _SAME_THING * ends + CONTACT)
+            far, ends = np.where(over, np.minimum(far, ends), far), np.where(over, np.inf, ends)
             ends, far = _merged(ends, covered, shape), np.minimum(far, shape.hidden)
             # Of a drop that reaches the bottom of the frame, the edge may be anywhere nearer.
             at_rim = view.ahead & (shape.hidden < _SAME_THING * view.near)

@@ -10,7 +10,7 @@ from terrain_al import Mount, Pose, Robot, Shaper
 from terrain_al.geometry.scanner import Scanner
 from terrain_al.simulation.scene import Solid
 from terrain_al.simulation.sensors import Lidar
-from terrain_al.simulation.terrain import LEVEL, ramp
+from terrain_al.simulation.terrain import LEVEL, Terrain, ramp
 
 THINGS = {
     'a box': lambda distance: ahead(distance, 0.1),
@@ -60,6 +60,34 @@ def test_the_step_is_the_robots_own():
 def test_a_ramp_under_the_robots_slope_has_no_phantoms(degrees):
     terrain = ramp(START.x + 3, math.radians(abs(degrees)), math.copysign(3, degrees))
     assert not any(len(scan.marks) for scan in scans(terrain, poses=approach(4)))
+
+
+@pytest.mark.parametrize('degrees', [10, 14])
+def test_a_hills_skyline_is_no_obstacle_and_nothing_is_claimed_beyond_it(degrees):
+    hill = ramp(START.x + 0.4, math.radians(degrees), 0.6)
+    scan = last_scan(hill, exact=True)
+    assert not len(scan.marks) and np.isnan(towards(scan))
+
+
+def test_a_thing_on_the_skyline_is_one():
+    thing = Solid('box', 'crate', START.x + 3, 0, 0.25, 0.2, 0.25)
+    scan = last_scan(ramp(START.x + 0.4, math.radians(14), 0.6), [thing], exact=True)
+    assert towards(scan) == pytest.approx(2.8, abs=0.05)
+
+
+def test_so_is_a_flat_patch_on_the_hillside():
+    hill = ramp(START.x + 0.4, math.radians(14), 0.6)
+    edge = MOUNT.seen(np.array([[2, 0, hill.height(START.x + 2)]]))
+    looks = ALL_GROUND.copy()
+    looks[: round(LENS.pixels(edge)[0, 1]), 140:180] = 2
+    relief = Shaper().shape(frame_of(hill)[0]).relief
+    assert towards(Scanner(LENS).scan(looks, MOUNT, 4, relief)) == pytest.approx(2, abs=0.1)
+
+
+def test_a_cliff_behind_the_skyline_is_marked_from_the_ramp():
+    knots = (START.x, 0), (START.x + 3.4, 0.6), (START.x + 3.41, -40)
+    scan = last_scan(Terrain(knots), poses=approach(0.6), exact=True)
+    assert towards(scan) == pytest.approx(2.8, abs=0.15)
 
 
 @pytest.mark.parametrize('rise', [1, -1])
