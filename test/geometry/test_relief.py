@@ -75,15 +75,6 @@ def test_a_thing_on_the_skyline_is_one():
     assert towards(scan) == pytest.approx(2.8, abs=0.05)
 
 
-def test_so_is_a_flat_patch_on_the_hillside():
-    hill = ramp(START.x + 0.4, math.radians(14), 0.6)
-    edge = MOUNT.seen(np.array([[2, 0, hill.height(START.x + 2)]]))
-    looks = ALL_GROUND.copy()
-    looks[: round(LENS.pixels(edge)[0, 1]), 140:180] = 2
-    relief = Shaper().shape(frame_of(hill)[0]).relief
-    assert towards(Scanner(LENS).scan(looks, MOUNT, 4, relief)) == pytest.approx(2, abs=0.1)
-
-
 def test_a_cliff_behind_the_skyline_is_marked_from_the_ramp():
     knots = (START.x, 0), (START.x + 3.4, 0.6), (START.x + 3.41, -40)
     scan = last_scan(Terrain(knots), poses=approach(0.6), exact=True)
@@ -102,14 +93,17 @@ def test_the_range_of_a_thing_on_a_ramp_is_true(rise):
     assert towards(last_scan(terrain, [thing], exact=True)) == pytest.approx(2.2, abs=0.05)
 
 
-@pytest.mark.parametrize('rise', [2, -2])
-def test_so_is_that_of_a_flat_patch_which_only_the_mask_shows(rise):
-    terrain = ramp(START.x + 1, math.radians(7), rise)
-    edge = MOUNT.seen(np.array([[2.2, 0, terrain.height(START.x + 2.2) - terrain.height(START.x)]]))
+@pytest.mark.parametrize(
+    ('foot', 'degrees', 'rise', 'at'),
+    [(1, 7, 2, 2.2), (1, 7, -2, 2.2), (0.4, 14, 0.6, 2)],  # The last lies below a skyline.
+)
+def test_so_is_that_of_a_flat_patch_which_only_the_mask_shows(foot, degrees, rise, at):
+    terrain = ramp(START.x + foot, math.radians(degrees), rise)
+    edge = MOUNT.seen(np.array([[at, 0, terrain.height(START.x + at) - terrain.height(START.x)]]))
     looks = ALL_GROUND.copy()
     looks[: round(LENS.pixels(edge)[0, 1]), 140:180] = 2
     relief = Shaper().shape(frame_of(terrain)[0]).relief
-    assert towards(Scanner(LENS).scan(looks, MOUNT, 4, relief)) == pytest.approx(2.2, abs=0.1)
+    assert towards(Scanner(LENS).scan(looks, MOUNT, 4, relief)) == pytest.approx(at, abs=0.1)
 
 
 def test_what_hangs_above_the_robot_does_not_block():
